@@ -1,0 +1,5 @@
+//! Finds crates and their files, and parses them.
+
+mod workspace;
+
+pub use workspace::*;

@@ -1,0 +1,17 @@
+//! From paths to a model of the program. Internal to `cargo-sharecheck`, with no stable API.
+
+mod analysis;
+pub mod discover;
+pub mod finding;
+mod id;
+pub mod models;
+pub mod source;
+pub mod syntax;
+
+pub use analysis::{Analysis, Stats};
+
+/// An interned name. Copying, comparing and hashing cost as much as for a pointer.
+pub type Symbol = ustr::Ustr;
+
+/// The stack that each thread of the rayon pool needs for the deepest input within the limits.
+pub const STACK_SIZE: usize = 64 << 20;

@@ -1,0 +1,286 @@
+//! Function bodies, with locals resolved and parentheses gone.
+
+use super::{Item, NamePath, TypeRef};
+use crate::Symbol;
+use crate::id::define_id;
+use crate::source::Range;
+
+define_id!(ExprId for Expr);
+define_id!(PatId for Pat);
+define_id!(LocalId for Local);
+
+#[derive(Debug)]
+pub struct Body {
+    /// Children come before their parent, and a subtree is contiguous.
+    pub exprs: Vec<Expr>,
+    pub pats: Vec<Pat>,
+    pub locals: Vec<Local>,
+    /// One for each parameter, `self` included.
+    pub params: Vec<PatId>,
+    /// A block.
+    pub root: ExprId,
+    /// Declared anywhere in the body.
+    pub items: Vec<Item>,
+}
+
+#[derive(Debug)]
+pub struct Local {
+    pub name: Symbol,
+    /// The name alone.
+    pub range: Range,
+    pub mutable: bool,
+    /// Each `Assign` expression whose whole target is this local.
+    pub assignments: Vec<ExprId>,
+    /// How many `ExprKind::Local` name it.
+    pub uses: u32,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    /// Without its own parentheses or attributes, but with those of its operands.
+    pub range: Range,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Local(LocalId),
+    /// `<T>::f` and `<T as Trait>::f` are `T::f` when `T` is a path.
+    Path(Box<NamePath>),
+    Literal(Literal),
+    /// The name, or the index, ends the range.
+    Field {
+        base: ExprId,
+        name: Symbol,
+    },
+    Index {
+        base: ExprId,
+        index: ExprId,
+    },
+    Call {
+        callee: ExprId,
+        args: Box<[ExprId]>,
+    },
+    Method(Box<MethodCall>),
+    Struct(Box<StructLiteral>),
+    Tuple(Box<[ExprId]>),
+    Array(Box<[ExprId]>),
+    /// `[value; count]`, or with `vec` set, `vec![value; count]`.
+    Repeat {
+        value: ExprId,
+        count: ExprId,
+        vec: bool,
+    },
+    Range {
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+        inclusive: bool,
+    },
+    /// `raw` for `&raw` and `addr_of!`.
+    Borrow {
+        operand: ExprId,
+        mutable: bool,
+        raw: bool,
+    },
+    Deref(ExprId),
+    Not(ExprId),
+    Negate(ExprId),
+    Binary {
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    /// `compound` for `+=` and the like.
+    Assign {
+        target: ExprId,
+        value: ExprId,
+        compound: bool,
+    },
+    Cast {
+        operand: ExprId,
+        ty: Box<TypeRef>,
+    },
+    /// `?`, and `try!`.
+    Try(ExprId),
+    Await(ExprId),
+    Block(Box<Block>),
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: Option<ExprId>,
+    },
+    /// In a condition.
+    Let {
+        pat: PatId,
+        value: ExprId,
+    },
+    Match {
+        scrutinee: ExprId,
+        arms: Box<[Arm]>,
+    },
+    Matches {
+        scrutinee: ExprId,
+        pat: PatId,
+        guard: Option<ExprId>,
+    },
+    Loop {
+        label: Option<Symbol>,
+        body: ExprId,
+    },
+    While {
+        label: Option<Symbol>,
+        condition: ExprId,
+        body: ExprId,
+    },
+    For {
+        label: Option<Symbol>,
+        pat: PatId,
+        iterable: ExprId,
+        body: ExprId,
+    },
+    Break {
+        label: Option<Symbol>,
+        value: Option<ExprId>,
+    },
+    Continue {
+        label: Option<Symbol>,
+    },
+    Return(Option<ExprId>),
+    Closure(Box<Closure>),
+    /// An `async` block, which is a closure without parameters.
+    Async(Box<Closure>),
+    /// `select!` of tokio, futures or crossbeam. `recv(r) -> p` is the arm `p = r.recv()`.
+    Select(Box<[SelectArm]>),
+    Macro(Box<MacroCall>),
+    /// A statement, arm or field under `#[cfg]`, or a branch of `cfg_if!`. Equal predicates have
+    /// equal symbols.
+    Cfg {
+        predicate: Symbol,
+        inner: ExprId,
+    },
+    /// `_`, `yield`, and anything else without a meaning here.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Literal {
+    Bool(bool),
+    /// Saturated.
+    Int(u32),
+    Str,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    And,
+    Or,
+    Eq,
+    Ne,
+    /// `<`, `<=`, `>`, `>=`.
+    Order,
+    Arithmetic,
+}
+
+#[derive(Debug)]
+pub struct MethodCall {
+    pub receiver: ExprId,
+    pub name: Symbol,
+    pub name_range: Range,
+    pub turbofish: Box<[TypeRef]>,
+    pub args: Box<[ExprId]>,
+}
+
+#[derive(Debug)]
+pub struct StructLiteral {
+    pub path: NamePath,
+    pub fields: Box<[(Symbol, ExprId)]>,
+    pub rest: Option<ExprId>,
+}
+
+/// Also `unsafe`, `const` and `try` blocks.
+#[derive(Debug)]
+pub struct Block {
+    pub label: Option<Symbol>,
+    pub is_unsafe: bool,
+    pub statements: Box<[Statement]>,
+    pub tail: Option<ExprId>,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// With its semicolon, without its attributes.
+    pub range: Range,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    /// An annotation is a `Pat::Typed`. Under `#[cfg]`, `value` is an `ExprKind::Cfg`.
+    Let {
+        pat: PatId,
+        value: Option<ExprId>,
+        otherwise: Option<ExprId>,
+    },
+    Expr(ExprId),
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub pat: PatId,
+    pub guard: Option<ExprId>,
+    pub body: ExprId,
+}
+
+#[derive(Debug)]
+pub struct SelectArm {
+    /// Absent for `else`, `default` and `complete`.
+    pub source: Option<(PatId, ExprId)>,
+    pub body: ExprId,
+}
+
+#[derive(Debug)]
+pub struct Closure {
+    pub params: Box<[PatId]>,
+    pub output: Option<TypeRef>,
+    /// For `async |…| …`, an `ExprKind::Async`.
+    pub body: ExprId,
+    pub is_move: bool,
+    /// Locals from outside that the body names, each once.
+    pub captures: Box<[LocalId]>,
+}
+
+#[derive(Debug)]
+pub struct MacroCall {
+    /// The last segment of its path.
+    pub name: Symbol,
+    /// The arguments, without `name =`, `target:`, `%` or `?` before them, and then the locals
+    /// that a format string captures. If they are not expressions: the locals that they mention.
+    pub args: Box<[ExprId]>,
+    pub parsed: bool,
+}
+
+#[derive(Debug)]
+pub enum Pat {
+    Wild,
+    /// A lower-case name. The alternatives of an `Or` bind the same locals.
+    Bind {
+        local: LocalId,
+        by_ref: bool,
+        inner: Option<PatId>,
+    },
+    /// A struct, a variant or a constant: `None`, `Some(x)`, `P { x, .. }`. Positional fields are
+    /// named `0`, `1`, …, and those after a `..` are named `_`.
+    Variant {
+        path: NamePath,
+        fields: Box<[(Symbol, PatId)]>,
+    },
+    /// Named like the fields of a variant.
+    Tuple(Box<[(Symbol, PatId)]>),
+    Slice(Box<[PatId]>),
+    Or(Box<[PatId]>),
+    Ref(PatId),
+    Typed(PatId, Box<TypeRef>),
+    /// Ranges and macros are `Literal::Other`.
+    Literal(Literal),
+}
