@@ -1,10 +1,17 @@
 //! Parses a file and lowers it to a compact form. Nothing outside this module sees syn.
+//!
+//! `scan` finds the tokens of the whole file, checks the limits and tells where items end, all
+//! without recursion. `lower` then hands syn one item, or the arguments of one macro, at a time.
+//! So an error costs one item, test code is never parsed, and no large tree is ever built.
 
 mod body;
 mod item;
+mod lower;
+mod scan;
 
 pub use body::*;
 pub use item::*;
+pub use scan::limits::{MAX_CHAIN, MAX_FILE_BYTES, MAX_ITEM_TOKENS, MAX_NESTING};
 
 use crate::source::Range;
 
@@ -52,6 +59,12 @@ pub struct SyntaxError {
     pub cause: String,
 }
 
+impl SyntaxError {
+    fn new(offset: u32, cause: impl Into<String>) -> Self {
+        Self { offset, cause: cause.into() }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct ParseOptions {
     pub edition: crate::source::Edition,
@@ -60,6 +73,13 @@ pub struct ParseOptions {
 }
 
 /// Fails when the text is past a limit or cannot be split into items.
-pub fn parse(_text: &str, _options: ParseOptions) -> Result<ParsedFile, SyntaxError> {
-    Ok(ParsedFile::default())
+///
+/// The deepest input within the limits needs a stack of [`crate::STACK_SIZE`].
+pub fn parse(text: &str, options: ParseOptions) -> Result<ParsedFile, SyntaxError> {
+    scan::limits::check_size(text)?;
+    let tokens = scan::lex(text)?;
+    scan::limits::check_depth(&tokens)?;
+    let file = lower::file(&tokens, options);
+    proc_macro2::extra::invalidate_current_thread_spans();
+    file
 }

@@ -1,0 +1,305 @@
+//! Functions, types, impls, traits, statics and imports.
+
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{FnArg, ReceiverKind, Token, UseTree};
+
+use super::builder::BodyBuilder;
+use super::fragment::Fragment;
+use super::types::plain_path;
+use super::{Context, Lowerer, visibility};
+use crate::Symbol;
+use crate::syntax::scan::attributes::Attributes;
+use crate::syntax::scan::split::{Piece, Shape};
+use crate::syntax::{
+    Adt, Field, Function, Impl, Item, ItemKind, NamePath, Static, StaticKind, SyntaxError, Trait,
+    TypeRef, Variant, Visibility,
+};
+
+impl Lowerer<'_> {
+    pub fn function(
+        &mut self,
+        piece: Piece,
+        visibility: Visibility,
+    ) -> Result<ItemKind, SyntaxError> {
+        let parser = |input: ParseStream| {
+            let signature: syn::Signature = input.parse()?;
+            let semicolon: Option<Token![;]> = input.parse()?;
+            let block = if semicolon.is_some() { None } else { Some(input.parse::<syn::Block>()?) };
+            Ok((signature, block))
+        };
+        let ((signature, block), fragment) = self.parse(piece.keyword..piece.end, "", parser)?;
+        let tokens = self.tokens;
+        let is = |word| (piece.attributes.end..piece.keyword).any(|at| tokens.text(at) == word);
+        let (name, name_range) = fragment.named(signature.ident.span());
+        let mut function = Box::new(Function {
+            name,
+            name_range,
+            visibility,
+            generics: fragment.generics(&signature.generics),
+            has_self: matches!(signature.inputs.first(), Some(FnArg::Receiver(_))),
+            params: signature.inputs.iter().map(|input| parameter_type(&fragment, input)).collect(),
+            output: fragment.output(&signature.output),
+            output_range: match &signature.output {
+                syn::ReturnType::Default => None,
+                syn::ReturnType::Type(arrow, ty) => Some(fragment.type_range(arrow.spans[1], ty)),
+            },
+            is_async: is("async"),
+            is_unsafe: is("unsafe"),
+            body: None,
+        });
+        function.params.shrink_to_fit();
+        if let Some(block) = block {
+            let context = Context { in_body: true, ..self.context };
+            let build =
+                |this: &mut Self| BodyBuilder::new(this, fragment).build(&signature, &block);
+            function.body = Some(self.within(context, build));
+        }
+        Ok(ItemKind::Function(function))
+    }
+
+    /// The value is not lowered, so it is not parsed either: it may be a huge table.
+    pub fn static_item(&mut self, piece: Piece) -> Result<ItemKind, SyntaxError> {
+        let tokens = self.tokens;
+        let name = piece.keyword + 1;
+        let name = name + usize::from(matches!(tokens.text(name), "mut" | "ref"));
+        if !tokens.is_word(name) || !tokens.is_colon(name + 1) {
+            return Err(self.error(name, "expected a name and a type"));
+        }
+        // The last static of a `thread_local!` needs no semicolon.
+        if !tokens.is_punct(piece.end - 1, b';') && !self.context.thread_local {
+            return Err(self.error(piece.end - 1, "expected `;`"));
+        }
+        let mut rest = tokens.outside_generics(name).take_while(|&at| at < piece.end);
+        let type_end = rest.find(|&at| matches!(tokens.text(at), "=" | ";")).unwrap_or(piece.end);
+        let (ty, fragment) = self.parse(name + 2..type_end, "", syn::Type::parse)?;
+        let ty = fragment.ty(&ty);
+        self.claim_files(type_end..piece.end);
+        let kind = match tokens.text(piece.keyword) {
+            "const" => StaticKind::Const,
+            _ if self.context.thread_local => StaticKind::ThreadLocal,
+            _ => StaticKind::Static,
+        };
+        let (name, name_range) = (tokens.symbol(name), tokens.range(name));
+        Ok(ItemKind::Static(Static { name, name_range, kind, ty }))
+    }
+
+    /// Any item that syn parses as a whole, but for the members of an impl or a trait.
+    pub fn declaration(
+        &mut self,
+        piece: Piece,
+        visibility: Visibility,
+        items: &mut Vec<Item>,
+    ) -> Result<(), SyntaxError> {
+        let members = piece.body.filter(|_| matches!(piece.shape, Shape::Impl | Shape::Trait));
+        let (end, suffix) = members.map_or((piece.end, ""), |open| (open, "{}"));
+        let (item, fragment) = self.parse(piece.keyword..end, suffix, syn::Item::parse)?;
+        let mut add = |kind| items.push(Item { visibility, kind });
+        match &item {
+            syn::Item::Struct(item) => {
+                let variants = vec![self.variant(&fragment, &item.ident, &item.fields)];
+                add(self.adt(&fragment, piece, &item.generics, variants));
+            }
+            syn::Item::Union(item) => {
+                let fields =
+                    self.fields(&fragment, &item.fields.brace_token.span, &item.fields.named);
+                let variants = vec![Variant { name: fragment.symbol(&item.ident), fields }];
+                add(self.adt(&fragment, piece, &item.generics, variants));
+            }
+            syn::Item::Enum(item) => {
+                let kept = item.variants.iter().filter(|variant| {
+                    !fragment.attributes(&variant.attrs).is_some_and(|found| self.leaves_out(found))
+                });
+                let variants = kept.map(|it| self.variant(&fragment, &it.ident, &it.fields));
+                add(self.adt(&fragment, piece, &item.generics, variants.collect()));
+            }
+            syn::Item::Impl(item) if item.modifiers.polarity.is_some() => {}
+            syn::Item::Impl(item) => {
+                // Lowering the members invalidates the spans of the header.
+                let generics = fragment.generics(&item.generics);
+                let trait_path = item.trait_.as_ref().map(|(path, _)| fragment.path(path));
+                let self_ty = fragment.ty(&item.self_ty);
+                let (functions, types) = self.members(members);
+                add(ItemKind::Impl(Box::new(Impl {
+                    generics,
+                    trait_path,
+                    self_ty,
+                    functions,
+                    types,
+                })));
+            }
+            syn::Item::Trait(item) => {
+                let name = fragment.symbol(&item.ident);
+                let generics = fragment.generics(&item.generics);
+                let supertraits = fragment.bounds(&item.supertraits).collect();
+                let (functions, _) = self.members(members);
+                add(ItemKind::Trait(Box::new(Trait { name, generics, supertraits, functions })));
+            }
+            syn::Item::Type(item) => add(ItemKind::Alias {
+                name: fragment.symbol(&item.ident),
+                generics: fragment.generics(&item.generics),
+                ty: fragment.ty(&item.ty),
+            }),
+            syn::Item::ExternCrate(item) => add(ItemKind::ExternCrate {
+                krate: fragment.symbol(&item.ident),
+                name: fragment.symbol(item.rename.as_ref().map_or(&item.ident, |(_, name)| name)),
+            }),
+            syn::Item::Use(item) => {
+                let global = item.leading_colon.is_some();
+                add_imports(&fragment, &item.tree, global, &mut Vec::new(), &mut add);
+            }
+            syn::Item::TraitAlias(_) => {}
+            // `type Name: Bound;` in a trait or an `extern` block.
+            _ if piece.shape == Shape::Alias => {}
+            _ => return Err(self.error(piece.keyword, "this form of item is not supported")),
+        }
+        Ok(())
+    }
+
+    fn members(&mut self, open: Option<usize>) -> (Vec<Function>, Vec<(Symbol, TypeRef)>) {
+        let mut members = Vec::new();
+        if let Some(open) = open {
+            self.add_items(open + 1, &mut members);
+        }
+        let (mut functions, mut types) = (Vec::with_capacity(members.len()), Vec::new());
+        for member in members {
+            match member.kind {
+                ItemKind::Function(function) => functions.push(*function),
+                ItemKind::Alias { name, ty, .. } => types.push((name, ty)),
+                _ => {}
+            }
+        }
+        functions.shrink_to_fit();
+        types.shrink_to_fit();
+        (functions, types)
+    }
+
+    fn adt(
+        &self,
+        fragment: &Fragment,
+        piece: Piece,
+        generics: &syn::Generics,
+        mut variants: Vec<Variant>,
+    ) -> ItemKind {
+        variants.shrink_to_fit();
+        ItemKind::Adt(Box::new(Adt {
+            name: self.tokens.symbol(piece.keyword + 1),
+            name_range: self.tokens.range(piece.keyword + 1),
+            generics: fragment.generics(generics),
+            is_enum: self.tokens.text(piece.keyword) == "enum",
+            variants,
+            derives: piece.attributes.derives(self.tokens),
+            docs: piece.attributes.docs(self.tokens),
+        }))
+    }
+
+    fn variant(&self, fragment: &Fragment, name: &syn::Ident, fields: &syn::Fields) -> Variant {
+        let fields = match fields {
+            syn::Fields::Named(list) => self.fields(fragment, &list.brace_token.span, &list.named),
+            syn::Fields::Unnamed(list) => {
+                self.fields(fragment, &list.paren_token.span, &list.unnamed)
+            }
+            syn::Fields::Unit => Vec::new(),
+        };
+        Variant { name: fragment.symbol(name), fields }
+    }
+
+    fn fields(
+        &self,
+        fragment: &Fragment,
+        brackets: &proc_macro2::extra::DelimSpan,
+        list: &Punctuated<syn::Field, Token![,]>,
+    ) -> Vec<Field> {
+        let tokens = self.tokens;
+        let open = fragment.token(brackets.join());
+        let mut fields = Vec::with_capacity(list.len());
+        let mut separator = open;
+        for pair in list.pairs() {
+            let attributes = Attributes::outer(tokens, separator + 1);
+            separator = pair.punct().map_or(tokens.last(open), |comma| fragment.token(comma.span));
+            if self.leaves_out(attributes) {
+                continue;
+            }
+            let field = pair.value();
+            let first = match field.vis {
+                syn::Visibility::Inherited => attributes.end,
+                syn::Visibility::Public(_) => attributes.end + 1,
+                syn::Visibility::Restricted(_) => tokens.after(attributes.end + 1),
+            };
+            let end =
+                field.default.as_ref().map_or(separator, |(sign, _)| fragment.token(sign.span));
+            fields.push(Field {
+                name: if field.ident.is_some() {
+                    tokens.symbol(first)
+                } else {
+                    position(fields.len())
+                },
+                visibility: visibility(tokens, attributes.end),
+                ty: fragment.ty(&field.ty),
+                range: tokens.range(first).to(tokens.range(end - 1)),
+                attributes: attributes.names(tokens),
+            });
+        }
+        fields
+    }
+}
+
+/// The name of a positional field.
+pub fn position(index: usize) -> Symbol {
+    match "0123456789".get(index..=index) {
+        Some(digit) => Symbol::from(digit),
+        None => Symbol::from(&index.to_string()),
+    }
+}
+
+fn parameter_type(fragment: &Fragment, input: &FnArg) -> TypeRef {
+    let self_type = || TypeRef::Path(plain_path("Self".into()));
+    match input {
+        FnArg::Typed(typed) => fragment.ty(&typed.ty),
+        FnArg::Receiver(receiver) => match &receiver.kind {
+            ReceiverKind::Reference(_, lifetime, mutability) => TypeRef::Ref {
+                mutable: mutability.is_some(),
+                lifetime: lifetime.as_ref().and_then(|name| fragment.lifetime(name)),
+                to: Box::new(self_type()),
+            },
+            ReceiverKind::Typed(_, ty) => fragment.ty(ty),
+            _ => self_type(),
+        },
+    }
+}
+
+fn add_imports(
+    fragment: &Fragment,
+    tree: &UseTree,
+    global: bool,
+    prefix: &mut Vec<Symbol>,
+    add: &mut impl FnMut(ItemKind),
+) {
+    let (leaf, rename) = match tree {
+        UseTree::Path(path) => {
+            prefix.push(fragment.symbol(&path.ident));
+            add_imports(fragment, &path.tree, global, prefix, add);
+            prefix.pop();
+            return;
+        }
+        UseTree::Group(group) => {
+            return group
+                .items
+                .iter()
+                .for_each(|it| add_imports(fragment, it, global, prefix, add));
+        }
+        UseTree::Name(leaf) => (Some(&leaf.ident), None),
+        UseTree::Rename(leaf) => (Some(&leaf.ident), Some(fragment.symbol(&leaf.rename))),
+        UseTree::Glob(_) => (None, None),
+    };
+    let last =
+        leaf.map(|leaf| fragment.symbol(leaf)).filter(|&it| it != "self" || prefix.is_empty());
+    let segments: Box<[Symbol]> = prefix.iter().copied().chain(last).collect();
+    let name = leaf.and(rename.or(segments.last().copied()));
+    let path = match *segments {
+        // `use *;` in 2015.
+        [] => plain_path("crate".into()),
+        _ => NamePath { global, segments, args: None },
+    };
+    add(ItemKind::Use { path, name });
+}

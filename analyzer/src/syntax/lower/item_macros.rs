@@ -1,0 +1,85 @@
+//! Macros in the place of an item.
+
+use super::{Context, Lowerer};
+use crate::syntax::scan::attributes::Attributes;
+use crate::syntax::scan::split::{self, Piece, Shape};
+use crate::syntax::scan::{Kind, Tokens, cfg};
+use crate::syntax::{Item, ItemKind, LinkTarget, Visibility};
+
+impl Lowerer<'_> {
+    /// Adds the items that the macro with this name token and group is taken to expand to.
+    pub fn item_macro(&mut self, name: usize, open: usize, items: &mut Vec<Item>) {
+        let tokens = self.tokens;
+        let inside = Context { conditional: true, ..self.context };
+        let kind = match tokens.name(name) {
+            "include" => match self.include(name, open) {
+                Some(link) => ItemKind::Include { link },
+                None => ItemKind::Generated,
+            },
+            "include_proto" => ItemKind::Generated,
+            name => {
+                if let Some(branches) = cfg::branches(tokens, name, open) {
+                    for branch in branches.iter().filter(|it| tokens.is_group(it.tokens.start)) {
+                        let skipped = inside.skipped || branch.test_only && !self.options.tests;
+                        let context = Context { skipped, ..inside };
+                        self.within(context, |this| this.add_items(branch.tokens.start + 1, items));
+                    }
+                } else if holds_items(tokens, open) {
+                    let context = Context {
+                        speculative: inside.speculative || !takes_plain_items(name),
+                        thread_local: name == "thread_local",
+                        ..inside
+                    };
+                    self.within(context, |this| this.add_items(open + 1, items));
+                }
+                return;
+            }
+        };
+        if !self.context.skipped {
+            items.push(Item { visibility: Visibility::Private, kind });
+        }
+    }
+
+    /// Links the file of an `include!`, if a literal names it.
+    pub fn include(&mut self, name: usize, open: usize) -> Option<u32> {
+        let path = self.tokens.is_group(open).then(|| self.tokens.string(open + 1))??;
+        Some(self.link(LinkTarget::Include(path), name, self.tokens.last(open)))
+    }
+}
+
+/// Whether the macro is known to take ordinary items. By convention, those named `cfg_…` put
+/// theirs under a `cfg`.
+pub fn takes_plain_items(name: &str) -> bool {
+    matches!(name, "lazy_static" | "thread_local") || name.starts_with("cfg_")
+}
+
+pub fn holds_items(tokens: &Tokens, open: usize) -> bool {
+    let start = Attributes::inner(tokens, open + 1).end;
+    split::pieces(tokens, start).all(|piece| piece.shape != Shape::Unknown)
+}
+
+pub fn definition(tokens: &Tokens, piece: Piece) -> ItemKind {
+    let name = piece.keyword + if tokens.text(piece.keyword) == "macro" { 1 } else { 2 };
+    let mut repetition_ends = Vec::new();
+    let exits = (name + 1..piece.end).any(|at| match tokens.kind(at) {
+        Kind::Keyword => matches!(tokens.text(at), "return" | "break" | "continue"),
+        Kind::Punct(b'!') => tokens.is_group(at + 1) && may_exit(tokens.name(at - 1)),
+        Kind::Punct(b'$') if tokens.is_group(at + 1) => {
+            repetition_ends.push(tokens.after(at + 1));
+            false
+        }
+        // Not the `?` of `$(…)?`, `?Sized` or a log field.
+        Kind::Punct(b'?') => {
+            while repetition_ends.pop_if(|end| *end < at).is_some() {}
+            repetition_ends.last() != Some(&at)
+                && matches!(tokens.kind(at - 1), Kind::Name | Kind::Keyword | Kind::Close(_))
+        }
+        _ => false,
+    });
+    ItemKind::MacroRules { name: tokens.symbol(name), exits }
+}
+
+fn may_exit(name: &str) -> bool {
+    matches!(name, "panic" | "unreachable" | "todo" | "unimplemented" | "bail" | "ensure" | "try")
+        || name.starts_with("assert")
+}

@@ -1,0 +1,200 @@
+//! Macros inside a body.
+
+use rustc_hash::FxHashSet;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Token};
+
+use super::arguments::{self, Argument};
+use super::builder::BodyBuilder;
+use super::{format, item_macros};
+use crate::Symbol;
+use crate::source::Range;
+use crate::syntax::scan::{Kind, cfg};
+use crate::syntax::{ExprId, ExprKind, MacroCall};
+
+#[derive(Clone, Copy)]
+pub struct Invocation {
+    pub name: Symbol,
+    /// The opening bracket of the arguments.
+    pub open: usize,
+    pub range: Range,
+}
+
+impl BodyBuilder<'_, '_> {
+    pub fn macro_call(&mut self, call: &syn::Macro) -> ExprId {
+        let tokens = self.fragment.tokens;
+        let bang = self.fragment.token(call.bang_token.span);
+        let (name, open) = (tokens.symbol(bang - 1), bang + 1);
+        let range = self.fragment.path_range(None, &call.path).to(tokens.tree_range(open));
+        let call = Invocation { name, open, range };
+        let special = match name.as_str() {
+            "vec" => self.vec(call),
+            "matches" => self.matches(call),
+            "try" | "addr_of" | "addr_of_mut" => self.operator(call),
+            "select" | "select_biased" => self.select(call),
+            "cfg_if" | "cfg_select" => self.cfg_branches(call),
+            // Their arguments are never evaluated.
+            "stringify" | "cfg" | "offset_of" => Some(self.add_macro(call, Box::default(), true)),
+            "include" => {
+                self.file.claim_files(bang..open);
+                None
+            }
+            name if item_macros::takes_plain_items(name)
+                && item_macros::holds_items(tokens, open) =>
+            {
+                self.file.item_macro(bang - 1, open, &mut self.items);
+                Some(self.add_macro(call, Box::default(), true))
+            }
+            _ => None,
+        };
+        special.or_else(|| self.arguments(call)).unwrap_or_else(|| self.opaque(call))
+    }
+
+    /// Lowers the arguments of a macro, if they parse.
+    pub fn with_arguments<T>(
+        &mut self,
+        call: Invocation,
+        parser: impl Fn(ParseStream) -> syn::Result<T>,
+        lower: impl FnOnce(&mut Self, &T) -> ExprId,
+    ) -> Option<ExprId> {
+        let run = call.open + 1..self.fragment.tokens.last(call.open);
+        let (parsed, fragment) = self.file.parse(run, "", parser).ok()?;
+        Some(self.in_fragment(fragment, |this| lower(this, &parsed)))
+    }
+
+    fn add_macro(&mut self, call: Invocation, args: Box<[ExprId]>, parsed: bool) -> ExprId {
+        self.add(ExprKind::Macro(Box::new(MacroCall { name: call.name, args, parsed })), call.range)
+    }
+
+    fn vec(&mut self, call: Invocation) -> Option<ExprId> {
+        let tokens = self.fragment.tokens;
+        if !tokens.siblings(call.open + 1).any(|at| tokens.is_punct(at, b';')) {
+            let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
+            return self.with_arguments(call, parser, |this, elements| {
+                let args = this.list(elements.iter());
+                this.add_macro(call, args, true)
+            });
+        }
+        let parser = |input: ParseStream| {
+            Ok((input.parse::<Expr>()?, input.parse::<Token![;]>()?, last_argument(input)?))
+        };
+        self.with_arguments(call, parser, |this, (value, _, count)| {
+            let (value, count) = (this.expr(value), this.expr(count));
+            this.add(ExprKind::Repeat { value, count, vec: true }, call.range)
+        })
+    }
+
+    fn matches(&mut self, call: Invocation) -> Option<ExprId> {
+        let parser = |input: ParseStream| {
+            let scrutinee: Expr = input.parse()?;
+            input.parse::<Token![,]>()?;
+            let pat = syn::Pat::parse_multi_with_leading_vert(input)?;
+            let guard =
+                input.parse::<Option<Token![if]>>()?.map(|_| Expr::parse(input)).transpose()?;
+            input.parse::<Option<Token![,]>>()?;
+            Ok((scrutinee, pat, guard))
+        };
+        self.with_arguments(call, parser, |this, (scrutinee, pat, guard)| {
+            let scrutinee = this.expr(scrutinee);
+            let (pat, guard) =
+                this.scoped(|this| (this.pattern(pat), guard.as_ref().map(|it| this.expr(it))));
+            this.add(ExprKind::Matches { scrutinee, pat, guard }, call.range)
+        })
+    }
+
+    /// A macro that the language also has an operator for.
+    fn operator(&mut self, call: Invocation) -> Option<ExprId> {
+        self.with_arguments(call, last_argument, |this, operand| {
+            let operand = this.expr(operand);
+            let kind = match call.name.as_str() {
+                "try" => ExprKind::Try(operand),
+                name => ExprKind::Borrow { operand, mutable: name == "addr_of_mut", raw: true },
+            };
+            this.add(kind, call.range)
+        })
+    }
+
+    fn cfg_branches(&mut self, call: Invocation) -> Option<ExprId> {
+        let tokens = self.fragment.tokens;
+        let mut earlier = Vec::new();
+        let mut lowered = Vec::new();
+        for branch in cfg::branches(tokens, &call.name, call.open)? {
+            let predicate = match *branch.predicates {
+                [] => cfg::none_of(tokens, &earlier),
+                _ => cfg::all_of(tokens, &branch.predicates),
+            };
+            earlier.extend(branch.predicates);
+            if branch.test_only && !self.file.options.tests {
+                self.file.claim_files(branch.tokens);
+                continue;
+            }
+            match self.file.parse(branch.tokens, "", Expr::parse) {
+                Ok((expr, fragment)) => lowered.push(self.in_fragment(fragment, |this| {
+                    this.conditional(predicate, |this| this.expr(&expr))
+                })),
+                Err(gap) => self.file.add_gap(gap),
+            }
+        }
+        let tail = lowered.pop();
+        Some(self.sequence(&lowered, tail, call.range))
+    }
+
+    /// Expressions, as `println!`, `assert!`, log and tracing take them.
+    fn arguments(&mut self, call: Invocation) -> Option<ExprId> {
+        self.with_arguments(call, arguments::parse, |this, arguments| {
+            let mut args: Vec<ExprId> = arguments.iter().map(|it| this.expr(&it.value)).collect();
+            this.add_format_captures(arguments, &mut args);
+            this.add_macro(call, args.into(), true)
+        })
+    }
+
+    fn add_format_captures(&mut self, arguments: &[Argument], args: &mut Vec<ExprId>) {
+        let tokens = self.fragment.tokens;
+        let keys = arguments.iter().filter_map(|argument| argument.key.as_ref());
+        let mut seen: FxHashSet<Symbol> = keys.map(|key| self.fragment.symbol(key)).collect();
+        for argument in arguments {
+            let (None, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(literal), .. })) =
+                (&argument.key, &argument.value)
+            else {
+                continue;
+            };
+            for range in format::names(tokens.source, self.fragment.range(literal.span())) {
+                let name = Symbol::from(&tokens.source[range.bytes()]);
+                if let Some(local) = self.lookup(name).filter(|_| seen.insert(name)) {
+                    args.push(self.use_local(local, range));
+                }
+            }
+        }
+    }
+
+    /// Arguments in a syntax of the macro's own: only the locals that they mention are kept.
+    fn opaque(&mut self, call: Invocation) -> ExprId {
+        let tokens = self.fragment.tokens;
+        let mut mentions = Vec::new();
+        for at in call.open + 1..tokens.last(call.open) {
+            let is_field = tokens.is_punct(at - 1, b'.') && !tokens.is_pair(at - 2, b"..");
+            let in_path = || tokens.is_pair(at - 2, b"::") || tokens.is_pair(at + 1, b"::");
+            if tokens.is_word(at) && !is_field && !in_path() {
+                mentions.push((tokens.symbol(at), tokens.range(at)));
+            } else if tokens.kind(at) == Kind::Str {
+                let names = format::names(tokens.source, tokens.range(at)).into_iter();
+                mentions.extend(names.map(|range| (tokens.source[range.bytes()].into(), range)));
+            }
+        }
+        let mut seen = FxHashSet::default();
+        let mut args = Vec::new();
+        for (name, range) in mentions {
+            if let Some(local) = self.lookup(name).filter(|&local| seen.insert(local)) {
+                args.push(self.use_local(local, range));
+            }
+        }
+        self.add_macro(call, args.into(), false)
+    }
+}
+
+fn last_argument(input: ParseStream) -> syn::Result<Expr> {
+    let expr = input.parse()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok(expr)
+}

@@ -1,0 +1,268 @@
+//! Walks the items of a file, and keeps track of its links and gaps.
+
+mod arguments;
+mod blocks;
+mod builder;
+mod declarations;
+mod exprs;
+mod format;
+mod fragment;
+mod item_macros;
+mod legacy;
+mod macros;
+mod patterns;
+mod select;
+mod types;
+
+use syn::parse::ParseStream;
+
+use self::fragment::Fragment;
+use self::legacy::Legacy;
+use super::scan::attributes::Attributes;
+use super::scan::split::{self, Piece, Shape};
+use super::scan::{Kind, Tokens, limits};
+use super::{
+    Item, ItemKind, Link, LinkTarget, ModuleName, ParseOptions, ParsedFile, SyntaxError, Visibility,
+};
+
+pub fn file(tokens: &Tokens, options: ParseOptions) -> Result<ParsedFile, SyntaxError> {
+    let mut lowerer = Lowerer {
+        tokens,
+        options,
+        file: ParsedFile::default(),
+        parents: Vec::new(),
+        context: Context::default(),
+        found_item: false,
+        refusal: None,
+    };
+    let items = lowerer.items(Tokens::FIRST);
+    let Lowerer { mut file, found_item, refusal, .. } = lowerer;
+    if let Some(refusal) = refusal {
+        return Err(refusal);
+    }
+    if !found_item && !file.gaps.is_empty() {
+        return Err(file.gaps.swap_remove(0));
+    }
+    file.items = items;
+    Ok(file)
+}
+
+struct Lowerer<'a> {
+    tokens: &'a Tokens<'a>,
+    options: ParseOptions,
+    file: ParsedFile,
+    parents: Vec<ModuleName>,
+    context: Context,
+    found_item: bool,
+    /// A limit that was passed, which fails the whole file.
+    refusal: Option<SyntaxError>,
+}
+
+/// What holds for everything inside the code that is being lowered.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// Test code that is left out, and only searched for links.
+    skipped: bool,
+    conditional: bool,
+    /// Inside a macro that may have a syntax of its own, so that an error is not a gap.
+    speculative: bool,
+    thread_local: bool,
+    /// Inside a function, whose spans are still needed.
+    in_body: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    fn within<T>(&mut self, context: Context, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
+        let lowered = lower(self);
+        self.context = outer;
+        lowered
+    }
+
+    fn leaves_out(&self, attributes: Attributes) -> bool {
+        !self.options.tests && attributes.is_test_only(self.tokens)
+    }
+
+    fn context_under(&self, attributes: Attributes) -> Context {
+        let has_cfg = attributes.predicates(self.tokens).next().is_some();
+        Context {
+            skipped: self.context.skipped || self.leaves_out(attributes),
+            conditional: self.context.conditional || has_cfg,
+            ..self.context
+        }
+    }
+
+    /// Parses a run of tokens, followed by `suffix`.
+    fn parse<T>(
+        &mut self,
+        run: std::ops::Range<usize>,
+        suffix: &str,
+        parser: impl Fn(ParseStream) -> syn::Result<T>,
+    ) -> Result<(T, Fragment<'a>), SyntaxError> {
+        let (tokens, edition) = (self.tokens, self.options.edition);
+        if !self.context.in_body {
+            // Every lookup of a span searches all the fragments that proc-macro2 remembers.
+            proc_macro2::extra::invalidate_current_thread_spans();
+        }
+        let mut attempt = |legacy: Option<&Legacy>| {
+            let mut fragment = Fragment::new(tokens, run.clone(), legacy);
+            if fragment.size > limits::MAX_ITEM_TOKENS {
+                let refusal = limits::item_too_large(tokens.range(run.start).start);
+                return Err(self.refusal.get_or_insert(refusal).clone());
+            }
+            fragment.write(suffix, run.end);
+            Ok((fragment.parse(&parser)?, fragment))
+        };
+        attempt(None).or_else(|error| match Legacy::new(tokens, run.start, edition) {
+            // The reading that gets further is the one that was meant.
+            Some(legacy) => attempt(Some(&legacy))
+                .map_err(|other| if other.offset > error.offset { other } else { error }),
+            None => Err(error),
+        })
+    }
+
+    /// The items from `start` to the end of its group.
+    fn items(&mut self, start: usize) -> Vec<Item> {
+        let mut items = Vec::new();
+        self.add_items(start, &mut items);
+        items.shrink_to_fit();
+        items
+    }
+
+    fn add_items(&mut self, start: usize, items: &mut Vec<Item>) {
+        let inner = Attributes::inner(self.tokens, start);
+        self.within(self.context_under(inner), |this| {
+            let mut follows_gap = false;
+            for piece in split::pieces(this.tokens, inner.end) {
+                // What is left of a broken item is part of the same gap.
+                if !(follows_gap && piece.shape == Shape::Unknown) {
+                    follows_gap = !this.add_item(piece, items);
+                }
+            }
+        });
+    }
+
+    /// Returns whether the item could be read.
+    fn add_item(&mut self, piece: Piece, items: &mut Vec<Item>) -> bool {
+        let context = self.context_under(piece.attributes);
+        match self.within(context, |this| this.lower_item(piece, items)) {
+            Ok(()) => {
+                self.found_item = true;
+                true
+            }
+            Err(gap) => {
+                self.add_gap(gap);
+                false
+            }
+        }
+    }
+
+    fn add_gap(&mut self, gap: SyntaxError) {
+        if !self.context.speculative && !self.context.skipped {
+            self.file.gaps.push(gap);
+        }
+    }
+
+    fn lower_item(&mut self, piece: Piece, items: &mut Vec<Item>) -> Result<(), SyntaxError> {
+        let visibility = visibility(self.tokens, piece.attributes.end);
+        let kind = match (piece.shape, piece.body) {
+            (Shape::Module, _) => Some(self.module(piece)?),
+            (Shape::MacroCall, Some(open)) => {
+                self.item_macro(piece.keyword, open, items);
+                None
+            }
+            (Shape::MacroDefinition, _) if self.context.skipped => None,
+            _ if self.context.skipped => {
+                self.claim_files(piece.keyword..piece.end);
+                None
+            }
+            (Shape::ExternBlock, Some(open)) => {
+                self.add_items(open + 1, items);
+                None
+            }
+            (Shape::MacroDefinition, Some(_)) => Some(item_macros::definition(self.tokens, piece)),
+            (Shape::Function, _) => Some(self.function(piece, visibility)?),
+            (Shape::Static, _) => Some(self.static_item(piece)?),
+            (Shape::Unknown, _) => return Err(self.error(piece.keyword, "expected an item")),
+            _ => return self.declaration(piece, visibility, items),
+        };
+        if !self.context.skipped {
+            items.extend(kind.map(|kind| Item { visibility, kind }));
+        }
+        Ok(())
+    }
+
+    fn error(&self, at: usize, cause: &str) -> SyntaxError {
+        SyntaxError::new(self.tokens.range(at).start, cause)
+    }
+
+    fn module(&mut self, piece: Piece) -> Result<ItemKind, SyntaxError> {
+        let tokens = self.tokens;
+        let (name, next) = (tokens.symbol(piece.keyword + 1), piece.keyword + 2);
+        let module = piece.attributes.module_name(tokens, &name);
+        match tokens.kind(next) {
+            Kind::Punct(b';') => {
+                let link = self.link(LinkTarget::Module(module), piece.attributes.end, next);
+                Ok(ItemKind::FileModule { name, link })
+            }
+            Kind::Open(b'{') => {
+                self.parents.push(module);
+                let items = self.items(next + 1);
+                self.parents.pop();
+                Ok(ItemKind::InlineModule { name, items })
+            }
+            _ => Err(self.error(piece.keyword + 1, "expected `;` or `{` after the module's name")),
+        }
+    }
+
+    fn link(&mut self, target: LinkTarget, first: usize, last: usize) -> u32 {
+        self.file.links.push(Link {
+            parents: self.parents.clone(),
+            target,
+            skipped: self.context.skipped,
+            conditional: self.context.conditional,
+            range: self.tokens.range(first).to(self.tokens.range(last)),
+        });
+        self.file.links.len() as u32 - 1
+    }
+
+    /// Adds skipped links for the files named in code that is not lowered, such as the value of a
+    /// static, so that they are not taken for files of no crate.
+    fn claim_files(&mut self, run: std::ops::Range<usize>) {
+        let tokens = self.tokens;
+        self.within(Context { skipped: true, conditional: true, ..self.context }, |this| {
+            let mut at = run.start;
+            while at < run.end {
+                at = match tokens.kind(at) {
+                    Kind::Punct(b'!') if tokens.text(at - 1) == "include" => {
+                        this.include(at - 1, at + 1);
+                        at + 1
+                    }
+                    // Inside a function, a module in a file needs `#[path]`.
+                    Kind::Punct(b'#') => match split::declaration(tokens, at) {
+                        Some(piece) if piece.shape == Shape::Module => {
+                            this.add_item(piece, &mut Vec::new());
+                            piece.end
+                        }
+                        _ => Attributes::outer(tokens, at).end.max(at + 1),
+                    },
+                    _ => at + 1,
+                };
+            }
+        });
+    }
+}
+
+fn visibility(tokens: &Tokens, at: usize) -> Visibility {
+    if tokens.text(at) != "pub" {
+        return Visibility::Private;
+    }
+    // In a tuple struct, the parentheses after `pub` may be the field's type.
+    match (tokens.kind(at + 1), tokens.text(at + 2), tokens.is_end(at + 3)) {
+        (Kind::Open(b'('), "self", true) => Visibility::Private,
+        (Kind::Open(b'('), "crate" | "super", true) | (Kind::Open(b'('), "in", _) => {
+            Visibility::Restricted
+        }
+        _ => Visibility::Public,
+    }
+}
