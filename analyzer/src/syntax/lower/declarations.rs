@@ -1,18 +1,18 @@
-//! Functions, types, impls, traits, statics and imports.
+//! Functions, types, impls, traits and statics.
 
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{FnArg, ReceiverKind, Token, UseTree};
+use syn::{FnArg, ReceiverKind, Token};
 
 use super::builder::BodyBuilder;
 use super::fragment::Fragment;
 use super::types::plain_path;
-use super::{Context, Lowerer, visibility};
+use super::{Context, Lowerer, imports, visibility};
 use crate::Symbol;
 use crate::syntax::scan::attributes::Attributes;
 use crate::syntax::scan::split::{Piece, Shape};
 use crate::syntax::{
-    Adt, Field, Function, Impl, Item, ItemKind, NamePath, Static, StaticKind, SyntaxError, Trait,
+    Adt, Field, Function, Impl, Item, ItemKind, Static, StaticKind, SyntaxError, Trait,
     TypeRef, Variant, Visibility,
 };
 
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
         if !tokens.is_punct(piece.end - 1, b';') && !self.context.thread_local {
             return Err(self.error(piece.end - 1, "expected `;`"));
         }
-        let mut rest = tokens.outside_generics(name).take_while(|&at| at < piece.end);
+        let mut rest = tokens.outside_generics(name..piece.end);
         let type_end = rest.find(|&at| matches!(tokens.text(at), "=" | ";")).unwrap_or(piece.end);
         let (ty, fragment) = self.parse(name + 2..type_end, "", syn::Type::parse)?;
         let ty = fragment.ty(&ty);
@@ -145,8 +145,7 @@ impl Lowerer<'_> {
                 name: fragment.symbol(item.rename.as_ref().map_or(&item.ident, |(_, name)| name)),
             }),
             syn::Item::Use(item) => {
-                let global = item.leading_colon.is_some();
-                add_imports(&fragment, &item.tree, global, &mut Vec::new(), &mut add);
+                if let Err(refusal) = imports::add_leaves(&fragment, item, &mut add) { self.refusal.get_or_insert(refusal); }
             }
             syn::Item::TraitAlias(_) => {}
             // `type Name: Bound;` in a trait or an `extern` block.
@@ -268,38 +267,3 @@ fn parameter_type(fragment: &Fragment, input: &FnArg) -> TypeRef {
     }
 }
 
-fn add_imports(
-    fragment: &Fragment,
-    tree: &UseTree,
-    global: bool,
-    prefix: &mut Vec<Symbol>,
-    add: &mut impl FnMut(ItemKind),
-) {
-    let (leaf, rename) = match tree {
-        UseTree::Path(path) => {
-            prefix.push(fragment.symbol(&path.ident));
-            add_imports(fragment, &path.tree, global, prefix, add);
-            prefix.pop();
-            return;
-        }
-        UseTree::Group(group) => {
-            return group
-                .items
-                .iter()
-                .for_each(|it| add_imports(fragment, it, global, prefix, add));
-        }
-        UseTree::Name(leaf) => (Some(&leaf.ident), None),
-        UseTree::Rename(leaf) => (Some(&leaf.ident), Some(fragment.symbol(&leaf.rename))),
-        UseTree::Glob(_) => (None, None),
-    };
-    let last =
-        leaf.map(|leaf| fragment.symbol(leaf)).filter(|&it| it != "self" || prefix.is_empty());
-    let segments: Box<[Symbol]> = prefix.iter().copied().chain(last).collect();
-    let name = leaf.and(rename.or(segments.last().copied()));
-    let path = match *segments {
-        // `use *;` in 2015.
-        [] => plain_path("crate".into()),
-        _ => NamePath { global, segments, args: None },
-    };
-    add(ItemKind::Use { path, name });
-}

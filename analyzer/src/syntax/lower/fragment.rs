@@ -77,17 +77,19 @@ impl<'a> Fragment<'a> {
         let before = tokens.kind(at - 1);
         if matches!(before, Kind::Open(b'{') | Kind::Close(b'{') | Kind::Punct(b';'))
             && at > self.first
-            && let Some(item) = split::declaration(tokens, at)
+            && split::declared_shape(tokens, at).is_some()
         {
             self.write("use x;", at);
-            return item.end;
+            return split::piece(tokens, at).end;
         }
         if let Some(missing) = legacy.and_then(|legacy| legacy.missing_before(tokens, at)) {
             self.write_word(missing, at);
         }
         let follows_gap = || tokens.range(at - 1).end != tokens.range(at).start;
-        match tokens.kind(at) {
-            // The only contextual keywords that syn has to see.
+        // In `1. as f32`, the space makes the dot a decimal point.
+if before == Kind::Punct(b'.') && follows_gap() { self.write_byte(b' ', at); }
+match tokens.kind(at) {
+// The only contextual keywords that syn has to see.
             Kind::Name if matches!(tokens.text(at), "raw" | "union") => {
                 self.write_word(tokens.text(at), at);
             }

@@ -1,5 +1,7 @@
 //! Respells the idioms of the 2015 and 2018 editions that syn rejects.
 
+use std::ops::Range;
+
 use crate::source::Edition;
 use crate::syntax::scan::{Kind, Tokens};
 
@@ -10,10 +12,10 @@ pub struct Legacy {
 }
 
 impl Legacy {
-    /// For the fragment that starts at `first`, or `None` in an edition without such idioms.
-    pub fn new(tokens: &Tokens, first: usize, edition: Edition) -> Option<Self> {
+    /// For the fragment that has these tokens, or `None` in an edition without such idioms.
+    pub fn new(tokens: &Tokens, run: Range<usize>, edition: Edition) -> Option<Self> {
         let anonymous = match edition {
-            Edition::E2015 if tokens.text(first) == "fn" => anonymous_parameters(tokens, first),
+            Edition::E2015 if tokens.text(run.start) == "fn" => anonymous_parameters(tokens, run),
             Edition::E2015 | Edition::E2018 => Vec::new(),
             _ => return None,
         };
@@ -45,10 +47,11 @@ impl Legacy {
 }
 
 /// As in `fn write(&mut self, &[u8]);`.
-fn anonymous_parameters(tokens: &Tokens, keyword: usize) -> Vec<usize> {
-    let list = tokens.outside_generics(keyword).find(|&at| tokens.is_group(at));
+fn anonymous_parameters(tokens: &Tokens, function: Range<usize>) -> Vec<usize> {
+    let list = tokens.outside_generics(function).find(|&at| tokens.is_group(at));
     let Some(list) = list else { return Vec::new() };
-    let commas = tokens.outside_generics(list + 1).filter(|&at| tokens.is_punct(at, b','));
+    let inside = tokens.outside_generics(list + 1..tokens.last(list));
+let commas = inside.filter(|&at| tokens.is_punct(at, b','));
     let mut start = list + 1;
     let mut anonymous = Vec::new();
     for end in commas.chain([tokens.last(list)]) {

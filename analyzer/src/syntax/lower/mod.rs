@@ -7,6 +7,7 @@ mod declarations;
 mod exprs;
 mod format;
 mod fragment;
+mod imports;
 mod item_macros;
 mod legacy;
 mod macros;
@@ -113,7 +114,7 @@ impl<'a> Lowerer<'a> {
             fragment.write(suffix, run.end);
             Ok((fragment.parse(&parser)?, fragment))
         };
-        attempt(None).or_else(|error| match Legacy::new(tokens, run.start, edition) {
+        attempt(None).or_else(|error| match Legacy::new(tokens, run.clone(), edition) {
             // The reading that gets further is the one that was meant.
             Some(legacy) => attempt(Some(&legacy))
                 .map_err(|other| if other.offset > error.offset { other } else { error }),
@@ -216,8 +217,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn link(&mut self, target: LinkTarget, first: usize, last: usize) -> u32 {
-        self.file.links.push(Link {
-            parents: self.parents.clone(),
+if self.parents.len() > limits::MAX_PATH_SEGMENTS {
+self.refusal.get_or_insert(limits::path_too_long(self.tokens.range(first).start));
+return 0;
+}
+self.file.links.push(Link { parents: self.parents.clone(),
             target,
             skipped: self.context.skipped,
             conditional: self.context.conditional,
@@ -239,8 +243,8 @@ impl<'a> Lowerer<'a> {
                         at + 1
                     }
                     // Inside a function, a module in a file needs `#[path]`.
-                    Kind::Punct(b'#') => match split::declaration(tokens, at) {
-                        Some(piece) if piece.shape == Shape::Module => {
+                    Kind::Punct(b'#') => match split::declared_shape(tokens, at) { Some(Shape::Module) => {
+let piece = split::piece(tokens, at);
                             this.add_item(piece, &mut Vec::new());
                             piece.end
                         }

@@ -8,6 +8,7 @@ use super::macros::Invocation;
 use crate::syntax::{ExprId, ExprKind, MethodCall, PatId, SelectArm};
 
 struct Arm {
+marks: Vec<syn::Attribute>,
     source: Source,
     /// tokio's `, if condition`, or the timeout of crossbeam's `default(…)`.
     prelude: Option<Expr>,
@@ -35,12 +36,13 @@ impl BodyBuilder<'_, '_> {
     /// result is a block that has them as statements, and the `Select` as its tail.
     pub fn select(&mut self, call: Invocation) -> Option<ExprId> {
         self.with_arguments(call, arms, |this, arms| {
-            let preludes = arms.iter().filter_map(|arm| arm.prelude.as_ref());
+            let arms: Vec<&Arm> = arms.iter().filter(|arm| !this.is_left_out(&arm.marks)).collect();
+let preludes = arms.iter().filter_map(|arm| arm.prelude.as_ref());
             let preludes: Vec<ExprId> = preludes.map(|prelude| this.expr(prelude)).collect();
             let arms = arms.iter().map(|arm| {
                 this.scoped(|this| {
                     let source = this.select_source(&arm.source);
-                    SelectArm { source, body: this.expr(&arm.body) }
+                    SelectArm { source, body: this.under(&arm.marks, |this| this.expr(&arm.body)) }
                 })
             });
             let kind = ExprKind::Select(arms.collect());
@@ -79,11 +81,12 @@ fn arms(input: ParseStream) -> syn::Result<Vec<Arm>> {
     }
     let mut arms = Vec::new();
     while !input.is_empty() {
-        let (source, prelude) = head(input)?;
+        let marks = syn::Attribute::parse_outer(input)?;
+let (source, prelude) = head(input)?;
         input.parse::<Token![=>]>()?;
         let body = Expr::parse_with_earlier_boundary_rule(input)?;
         input.parse::<Option<Token![,]>>()?;
-        arms.push(Arm { source, prelude, body });
+        arms.push(Arm { marks, source, prelude, body });
     }
     Ok(arms)
 }

@@ -20,6 +20,10 @@ pub const MAX_CHAIN: u32 = 4_000;
 /// How many tokens one function, one type or the arguments of one macro may have.
 pub const MAX_ITEM_TOKENS: usize = 1_000_000;
 
+/// How many segments an import may have, and how many inline modules may be around a `mod name;`.
+/// They are copied for each import and each link.
+pub const MAX_PATH_SEGMENTS: usize = 64;
+
 pub fn check_size(text: &str) -> Result<(), SyntaxError> {
     if text.len() <= MAX_FILE_BYTES {
         return Ok(());
@@ -30,6 +34,11 @@ pub fn check_size(text: &str) -> Result<(), SyntaxError> {
 
 pub fn item_too_large(offset: u32) -> SyntaxError {
     let cause = format!("this item is larger than the size limit of {MAX_ITEM_TOKENS} tokens");
+    SyntaxError::new(offset, cause)
+}
+
+pub fn path_too_long(offset: u32) -> SyntaxError {
+    let cause = format!("this path is longer than the limit of {MAX_PATH_SEGMENTS} segments");
     SyntaxError::new(offset, cause)
 }
 

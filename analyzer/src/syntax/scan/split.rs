@@ -51,9 +51,9 @@ pub fn pieces(tokens: &Tokens, start: usize) -> impl Iterator<Item = Piece> {
     })
 }
 
-/// The item that is declared here, where a statement could also start.
-pub fn declaration(tokens: &Tokens, start: usize) -> Option<Piece> {
-    head(tokens, Attributes::outer(tokens, start).end).map(|_| piece(tokens, start))
+/// What is declared here, where a statement could also start.
+pub fn declared_shape(tokens: &Tokens, start: usize) -> Option<Shape> {
+head(tokens, Attributes::outer(tokens, start).end).map(|(shape, _)| shape)
 }
 
 /// The item that starts here. It has at least one token, unless the group ends here.

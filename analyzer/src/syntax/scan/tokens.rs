@@ -1,5 +1,10 @@
 //! The tokens of a file, in one flat list with matched brackets.
 
+use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::Symbol;
 use crate::source::Range;
 
@@ -72,7 +77,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn symbol(&self, at: usize) -> Symbol {
-        Symbol::from(self.name(at))
+        intern(self.name(at))
     }
 
     /// The closing bracket of a group, or else the token itself.
@@ -120,11 +125,10 @@ impl<'a> Tokens<'a> {
             .take_while(|&at| !self.is_end(at))
     }
 
-    /// Like `siblings`, but also without generic arguments and their angle brackets.
-    pub fn outside_generics(&self, start: usize) -> impl Iterator<Item = usize> {
+    /// The tokens of a run, without those inside nested groups, and without generic arguments.
+pub fn outside_generics(&self, run: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
         let mut depth = 0u32;
-        self.siblings(start).filter(move |&at| {
-            match self.kind(at) {
+        self.siblings(run.start).take_while(move |&at| at < run.end).filter(move |&at| { match self.kind(at) {
                 Kind::Punct(b'<') => depth += 1,
                 Kind::Punct(b'>') if depth > 0 && !self.is_pair(at - 1, b"->") => depth -= 1,
                 _ => return depth == 0,
@@ -155,4 +159,18 @@ impl<'a> Tokens<'a> {
         }
         syn::parse_str::<syn::LitStr>(self.text(at)).ok().map(|literal| literal.value())
     }
+}
+
+/// Most names recur at once, and a small cache spares them the lock of the shared table.
+fn intern(name: &str) -> Symbol {
+    const SLOTS: usize = 4096;
+    thread_local! {
+        static RECENT: [Cell<Option<Symbol>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] };
+    }
+    RECENT.with(|recent| {
+        let slot = &recent[FxBuildHasher.hash_one(name) as usize % SLOTS];
+        let symbol = slot.get().filter(|symbol| *symbol == name).unwrap_or_else(|| name.into());
+        slot.set(Some(symbol));
+        symbol
+    })
 }
