@@ -14,4 +14,5 @@ pub use analysis::{Analysis, Stats};
 pub type Symbol = ustr::Ustr;
 
 /// The stack that each thread of the rayon pool needs for the deepest input within the limits.
-pub const STACK_SIZE: usize = 64 << 20;
+/// Unoptimized, syn takes up to 30 KiB for each level. Only pages that are used take memory.
+pub const STACK_SIZE: usize = if cfg!(debug_assertions) { 192 << 20 } else { 64 << 20 };

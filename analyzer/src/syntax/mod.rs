@@ -11,7 +11,9 @@ mod scan;
 
 pub use body::*;
 pub use item::*;
-pub use scan::limits::{MAX_CHAIN, MAX_FILE_BYTES, MAX_ITEM_TOKENS, MAX_NESTING, MAX_PATH_SEGMENTS};
+pub use scan::limits::{
+    MAX_CHAIN, MAX_FILE_BYTES, MAX_ITEM_TOKENS, MAX_NESTING, MAX_PATH_SEGMENTS,
+};
 
 use crate::source::Range;
 

@@ -12,8 +12,8 @@ use crate::Symbol;
 use crate::syntax::scan::attributes::Attributes;
 use crate::syntax::scan::split::{Piece, Shape};
 use crate::syntax::{
-    Adt, Field, Function, Impl, Item, ItemKind, Static, StaticKind, SyntaxError, Trait,
-    TypeRef, Variant, Visibility,
+    Adt, Field, Function, Impl, Item, ItemKind, Static, StaticKind, SyntaxError, Trait, TypeRef,
+    Variant, Visibility,
 };
 
 impl Lowerer<'_> {
@@ -145,7 +145,9 @@ impl Lowerer<'_> {
                 name: fragment.symbol(item.rename.as_ref().map_or(&item.ident, |(_, name)| name)),
             }),
             syn::Item::Use(item) => {
-                if let Err(refusal) = imports::add_leaves(&fragment, item, &mut add) { self.refusal.get_or_insert(refusal); }
+                if let Err(refusal) = imports::add_leaves(&fragment, item, &mut add) {
+                    self.refusal.get_or_insert(refusal);
+                }
             }
             syn::Item::TraitAlias(_) => {}
             // `type Name: Bound;` in a trait or an `extern` block.
@@ -266,4 +268,3 @@ fn parameter_type(fragment: &Fragment, input: &FnArg) -> TypeRef {
         },
     }
 }
-

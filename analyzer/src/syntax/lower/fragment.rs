@@ -87,9 +87,11 @@ impl<'a> Fragment<'a> {
         }
         let follows_gap = || tokens.range(at - 1).end != tokens.range(at).start;
         // In `1. as f32`, the space makes the dot a decimal point.
-if before == Kind::Punct(b'.') && follows_gap() { self.write_byte(b' ', at); }
-match tokens.kind(at) {
-// The only contextual keywords that syn has to see.
+        if before == Kind::Punct(b'.') && follows_gap() {
+            self.write_byte(b' ', at);
+        }
+        match tokens.kind(at) {
+            // The only contextual keywords that syn has to see.
             Kind::Name if matches!(tokens.text(at), "raw" | "union") => {
                 self.write_word(tokens.text(at), at);
             }

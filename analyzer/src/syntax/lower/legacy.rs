@@ -51,7 +51,7 @@ fn anonymous_parameters(tokens: &Tokens, function: Range<usize>) -> Vec<usize> {
     let list = tokens.outside_generics(function).find(|&at| tokens.is_group(at));
     let Some(list) = list else { return Vec::new() };
     let inside = tokens.outside_generics(list + 1..tokens.last(list));
-let commas = inside.filter(|&at| tokens.is_punct(at, b','));
+    let commas = inside.filter(|&at| tokens.is_punct(at, b','));
     let mut start = list + 1;
     let mut anonymous = Vec::new();
     for end in commas.chain([tokens.last(list)]) {

@@ -217,11 +217,12 @@ impl<'a> Lowerer<'a> {
     }
 
     fn link(&mut self, target: LinkTarget, first: usize, last: usize) -> u32 {
-if self.parents.len() > limits::MAX_PATH_SEGMENTS {
-self.refusal.get_or_insert(limits::path_too_long(self.tokens.range(first).start));
-return 0;
-}
-self.file.links.push(Link { parents: self.parents.clone(),
+        if self.parents.len() > limits::MAX_PATH_SEGMENTS {
+            self.refusal.get_or_insert(limits::path_too_long(self.tokens.range(first).start));
+            return 0;
+        }
+        self.file.links.push(Link {
+            parents: self.parents.clone(),
             target,
             skipped: self.context.skipped,
             conditional: self.context.conditional,
@@ -243,8 +244,9 @@ self.file.links.push(Link { parents: self.parents.clone(),
                         at + 1
                     }
                     // Inside a function, a module in a file needs `#[path]`.
-                    Kind::Punct(b'#') => match split::declared_shape(tokens, at) { Some(Shape::Module) => {
-let piece = split::piece(tokens, at);
+                    Kind::Punct(b'#') => match split::declared_shape(tokens, at) {
+                        Some(Shape::Module) => {
+                            let piece = split::piece(tokens, at);
                             this.add_item(piece, &mut Vec::new());
                             piece.end
                         }

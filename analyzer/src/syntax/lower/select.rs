@@ -8,7 +8,7 @@ use super::macros::Invocation;
 use crate::syntax::{ExprId, ExprKind, MethodCall, PatId, SelectArm};
 
 struct Arm {
-marks: Vec<syn::Attribute>,
+    marks: Vec<syn::Attribute>,
     source: Source,
     /// tokio's `, if condition`, or the timeout of crossbeam's `default(…)`.
     prelude: Option<Expr>,
@@ -37,7 +37,7 @@ impl BodyBuilder<'_, '_> {
     pub fn select(&mut self, call: Invocation) -> Option<ExprId> {
         self.with_arguments(call, arms, |this, arms| {
             let arms: Vec<&Arm> = arms.iter().filter(|arm| !this.is_left_out(&arm.marks)).collect();
-let preludes = arms.iter().filter_map(|arm| arm.prelude.as_ref());
+            let preludes = arms.iter().filter_map(|arm| arm.prelude.as_ref());
             let preludes: Vec<ExprId> = preludes.map(|prelude| this.expr(prelude)).collect();
             let arms = arms.iter().map(|arm| {
                 this.scoped(|this| {
@@ -82,7 +82,7 @@ fn arms(input: ParseStream) -> syn::Result<Vec<Arm>> {
     let mut arms = Vec::new();
     while !input.is_empty() {
         let marks = syn::Attribute::parse_outer(input)?;
-let (source, prelude) = head(input)?;
+        let (source, prelude) = head(input)?;
         input.parse::<Token![=>]>()?;
         let body = Expr::parse_with_earlier_boundary_rule(input)?;
         input.parse::<Option<Token![,]>>()?;

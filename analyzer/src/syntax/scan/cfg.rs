@@ -11,7 +11,7 @@ use crate::Symbol;
 pub fn outside_tests(tokens: &Tokens, predicate: usize) -> Option<bool> {
     let mut operands = tokens.entries(predicate + 1).map(|at| outside_tests(tokens, at));
     match tokens.text(predicate) {
-        "test" if !tokens.is_punct(predicate + 1, b'=') => Some(false),
+        "test" => Some(false),
         "not" => operands.next()?.map(|value| !value),
         operator @ ("all" | "any") => {
             let decisive = Some(operator == "any");

@@ -53,7 +53,7 @@ pub fn pieces(tokens: &Tokens, start: usize) -> impl Iterator<Item = Piece> {
 
 /// What is declared here, where a statement could also start.
 pub fn declared_shape(tokens: &Tokens, start: usize) -> Option<Shape> {
-head(tokens, Attributes::outer(tokens, start).end).map(|(shape, _)| shape)
+    head(tokens, Attributes::outer(tokens, start).end).map(|(shape, _)| shape)
 }
 
 /// The item that starts here. It has at least one token, unless the group ends here.
@@ -109,7 +109,10 @@ fn interrupts(tokens: &Tokens, at: usize) -> bool {
         _ => true,
     };
     match tokens.kind(at) {
-        Kind::Punct(b'#') => tokens.kind(at + 1) == Kind::Open(b'[') && may_follow_item(),
+        Kind::Punct(b'#') => {
+            tokens.kind(at + 1) == Kind::Open(b'[')
+                && (may_follow_item() || declared_shape(tokens, at).is_some())
+        }
         Kind::Keyword => match head(tokens, at) {
             // These words also occur in types: `-> impl Trait`, `<const N: usize>`.
             Some((Shape::Impl | Shape::Static, _)) => tokens.text(at) == "pub" || may_follow_item(),

@@ -126,9 +126,10 @@ impl<'a> Tokens<'a> {
     }
 
     /// The tokens of a run, without those inside nested groups, and without generic arguments.
-pub fn outside_generics(&self, run: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
+    pub fn outside_generics(&self, run: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
         let mut depth = 0u32;
-        self.siblings(run.start).take_while(move |&at| at < run.end).filter(move |&at| { match self.kind(at) {
+        self.siblings(run.start).take_while(move |&at| at < run.end).filter(move |&at| {
+            match self.kind(at) {
                 Kind::Punct(b'<') => depth += 1,
                 Kind::Punct(b'>') if depth > 0 && !self.is_pair(at - 1, b"->") => depth -= 1,
                 _ => return depth == 0,
