@@ -1,5 +1,94 @@
 //! Finds crates and their files, and parses them.
+//!
+//! `select` decides which packages are modelled and which files are reported, `plan` turns the
+//! packages into crates, `load` parses their files in parallel, and `mount` numbers the results in
+//! a fixed order.
 
+mod disk;
+mod file_system;
+mod load;
+mod manifest;
+mod manifests;
+mod memory;
+mod modules;
+mod mount;
+mod plan;
+mod select;
+mod targets;
 mod workspace;
 
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+
+pub use disk::Disk;
+pub use file_system::{EntryKind, FileSystem, Listing, MAX_FILE_SIZE, decode_settings};
+pub use memory::Memory;
 pub use workspace::*;
+
+/// What to check, in the terms of cargo's command line.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Absolute. Relative paths count from here.
+    pub current_folder: PathBuf,
+    pub paths: Vec<PathBuf>,
+    pub manifest_path: Option<PathBuf>,
+    /// Globs over package names.
+    pub packages: Vec<String>,
+    pub excluded_packages: Vec<String>,
+    pub whole_workspace: bool,
+    pub all_targets: bool,
+}
+
+/// Counts of files, for another thread to watch.
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub found: AtomicUsize,
+    pub parsed: AtomicUsize,
+}
+
+/// The request names something that is not there.
+#[derive(Debug, PartialEq, Eq)]
+pub struct RequestError(pub String);
+
+impl std::fmt::Display for RequestError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for RequestError {}
+
+/// Parses on the current rayon pool, whose threads need a stack of `STACK_SIZE`.
+pub fn discover(
+    fs: &dyn FileSystem,
+    request: &Request,
+    progress: &Progress,
+) -> Result<Workspace, RequestError> {
+    let mut manifests = manifests::Manifests::new(fs);
+    let selection = select::select(fs, &mut manifests, request)?;
+    let plan = plan::Plan::new(fs, &mut manifests, &selection);
+    let loader = load::Loader::new(fs, progress);
+    let workspace = mount::mount(loader, plan, &selection);
+    let none_selected =
+        selection.files.is_empty() && !workspace.files.iter().any(|file| file.reported);
+    if none_selected || workspace.files.is_empty() {
+        let hint = match selection.files.is_empty() || request.all_targets {
+            true => "",
+            false => " (tests, benches and examples need --all-targets)",
+        };
+        return Err(RequestError(format!("found no Rust files to check{hint}")));
+    }
+    Ok(workspace)
+}
+
+impl Workspace {
+    /// For tests: checks a folder that holds just these files, given as relative path and text.
+    /// Without a `Cargo.toml` among them, the edition is 2021.
+    pub fn in_memory(files: &[(&str, &str)]) -> Self {
+        let root = Path::new("/project");
+        let fs: Memory = files.iter().map(|&(path, text)| (root.join(path), text)).collect();
+        let request =
+            Request { current_folder: root.into(), paths: vec![root.into()], ..Request::default() };
+        discover(&fs, &request, &Progress::default()).expect("the files hold Rust source")
+    }
+}

@@ -1,5 +1,6 @@
 //! The result of discovery: crates, and the parsed files that make them up.
 
+use std::any::Any;
 use std::path::PathBuf;
 
 use crate::Symbol;
@@ -9,6 +10,7 @@ use crate::syntax::ParsedFile;
 
 define_id!(CrateId for Crate);
 define_id!(MountId for Mount);
+define_id!(PackageId for Package);
 
 /// Ids are the same on every run and thread count.
 #[derive(Debug, Default)]
@@ -19,12 +21,47 @@ pub struct Workspace {
     pub crates: Vec<Crate>,
     pub mounts: Vec<Mount>,
     pub problems: Vec<Problem>,
+    pub packages: Vec<Package>,
+    /// By `FileId`: the first crate that loads the file.
+    pub owners: Vec<CrateId>,
+}
+
+#[derive(Debug)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    /// Holds its `Cargo.toml`.
+    pub folder: PathBuf,
+    /// Its own folder, when it is in no workspace.
+    pub workspace_root: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrateKind {
+    Library,
+    Binary,
+    BuildScript,
+    Test,
+    Bench,
+    Example,
+    /// A file that no target claims.
+    Loose,
+}
+
+impl CrateKind {
+    /// Left out unless all targets are asked for.
+    pub fn is_test_code(self) -> bool {
+        matches!(self, Self::Test | Self::Bench | Self::Example)
+    }
 }
 
 /// One target of a package, or a file that no crate claims.
 #[derive(Debug)]
 pub struct Crate {
     pub name: Symbol,
+    pub kind: CrateKind,
+    /// For a loose file, the nearest one.
+    pub package: Option<PackageId>,
     pub edition: Edition,
     pub root: MountId,
     /// A binary's own library is one of them.
@@ -35,7 +72,7 @@ pub struct Crate {
     pub build_dependencies: Vec<Symbol>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Dependency {
     /// As the source spells it.
     pub name: Symbol,
@@ -64,7 +101,26 @@ pub struct Problem {
     pub cause: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Problem {
+    pub fn new(kind: ProblemKind, path: impl Into<PathBuf>, cause: impl Into<String>) -> Self {
+        Self { kind, path: path.into(), line: None, cause: cause.into() }
+    }
+
+    /// From what `catch_unwind` caught.
+    pub fn from_panic(path: impl Into<PathBuf>, payload: &(dyn Any + Send)) -> Self {
+        let literal = payload.downcast_ref::<&str>().copied();
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        Self::new(ProblemKind::Internal, path, literal.or(formatted).unwrap_or("panic"))
+    }
+
+    /// Places the problem on the line of a byte offset.
+    pub fn at(mut self, text: &[u8], offset: usize) -> Self {
+        self.line = Some(1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count());
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ProblemKind {
     /// Leaves the exit code alone.
     Warning,
