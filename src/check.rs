@@ -1,0 +1,128 @@
+//! One analysis of one tree of files, with the settings and suppressions applied.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+use sharecheck_analyzer::discover::{Problem, Workspace};
+use sharecheck_analyzer::finding::{Applicability, Finding, Suggestion};
+use sharecheck_analyzer::{Analysis, Stats};
+
+use crate::identity::{Identity, normalise};
+use crate::settings::Settings;
+use crate::suppress;
+
+pub struct Checked {
+    pub workspace: Workspace,
+    /// Ordered by path and place.
+    pub entries: Vec<Entry>,
+    pub problems: Vec<Problem>,
+    pub suppressed: usize,
+    pub stats: Stats,
+}
+
+/// A finding that is not suppressed.
+pub struct Entry {
+    pub finding: Finding,
+    pub file: PathBuf,
+    pub expression: String,
+    pub identity: Identity,
+    /// How many earlier entries of the file have the same identity.
+    pub occurrence: usize,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Shown,
+    /// Pedantic, or of an allowed rule.
+    Hidden,
+    Baselined,
+    /// Already there at the commit of `--since`.
+    Old,
+}
+
+/// Whether freeing the model is worth its time, which it is not just before the process ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Model {
+    Free,
+    Leak,
+}
+
+impl Checked {
+    pub fn new(
+        mut workspace: Workspace,
+        settings: &Settings<'_>,
+        all_targets: bool,
+        model: Model,
+    ) -> Self {
+        for file in &mut workspace.files {
+            file.reported = file.reported && !settings.excludes(&file.path);
+        }
+        let mut analysis = Analysis::new(&workspace, &settings.models());
+        let started = Instant::now();
+        let outcome = sharecheck_lints::run(&analysis);
+        let mut stats = analysis.stats.clone();
+        stats.phases.push(("rules", started.elapsed()));
+        let mut problems = workspace.problems.clone();
+        problems.append(&mut analysis.problems);
+        problems.extend(outcome.problems);
+        problems.retain(|problem| !settings.excludes(&problem.path));
+        match model {
+            Model::Free => drop(analysis),
+            Model::Leak => std::mem::forget(analysis),
+        }
+        let mut findings = outcome.findings;
+        let suppressed = suppress::apply(&workspace, &problems, all_targets, &mut findings);
+        let entries = entries(&workspace, settings, findings);
+        Self { workspace, entries, problems, suppressed, stats }
+    }
+
+    pub fn with(&self, standing: Standing) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.standing == standing)
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = &Entry> {
+        self.with(Standing::Shown)
+    }
+
+    pub fn reported_files(&self) -> impl Iterator<Item = &Path> {
+        self.workspace.files.iter().filter(|file| file.reported).map(|file| file.path.as_path())
+    }
+}
+
+impl Entry {
+    /// The suggestion, if `--fix` may apply it.
+    pub fn fix(&self) -> Option<&Suggestion> {
+        self.finding.suggestion.as_ref().filter(|suggestion| {
+            suggestion.applicability == Applicability::MachineApplicable
+                && !suggestion.edits.is_empty()
+        })
+    }
+}
+
+fn entries(
+    workspace: &Workspace,
+    settings: &Settings<'_>,
+    mut findings: Vec<Finding>,
+) -> Vec<Entry> {
+    let place = |finding: &Finding| {
+        let span = finding.primary.span;
+        (&workspace.files[span.file].path, span.range, finding.rule)
+    };
+    findings.sort_by(|a, b| place(a).cmp(&place(b)).then_with(|| a.message.cmp(&b.message)));
+    let mut counts = FxHashMap::default();
+    let entry = |mut finding: Finding| {
+        let span = finding.primary.span;
+        let file = &workspace.files[span.file];
+        let expression = normalise(&file.text[span.range.bytes()]);
+        let identity = Identity::new(finding.rule, &finding.item, &expression);
+        let count: &mut usize = counts.entry((span.file, identity.clone())).or_default();
+        let occurrence = std::mem::replace(count, *count + 1);
+        let severity = settings.severity(&finding, &file.path);
+        finding.severity = severity.unwrap_or(finding.severity);
+        let standing = if severity.is_some() { Standing::Shown } else { Standing::Hidden };
+        Entry { finding, file: file.path.clone(), expression, identity, occurrence, standing }
+    };
+    findings.into_iter().map(entry).collect()
+}

@@ -1,0 +1,86 @@
+//! Names files for people and for services.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use sharecheck_analyzer::discover::{
+    Disk, FileSystem, Problem, ProblemKind, Request, decode_settings,
+};
+
+use crate::panics;
+
+pub struct Paths {
+    pub current: PathBuf,
+    /// The top of the git repository around what is checked.
+    pub repository: Option<PathBuf>,
+}
+
+impl Paths {
+    pub fn new(request: &Request) -> Self {
+        let current = request.current_folder.clone();
+        let named = request.paths.first().or(request.manifest_path.as_ref());
+        let start = named.and_then(|path| Disk.resolve(&current.join(path))).map(|(path, _)| path);
+        let top = |start: &Path| {
+            start.ancestors().find(|folder| is_repository(folder)).map(Path::to_owned)
+        };
+        let start = start.as_ref().unwrap_or(&current);
+        Self { repository: top(start), current }
+    }
+
+    /// The repository's top, or outside git the current folder.
+    pub fn base(&self) -> &Path {
+        self.repository.as_ref().unwrap_or(&self.current)
+    }
+
+    /// As CI services expect a path.
+    pub fn for_services(&self, path: &Path) -> String {
+        relative(path, self.base())
+    }
+
+    /// As a shell in the current folder would take it.
+    pub fn for_people(&self, path: &Path) -> String {
+        let is_near = |folder: &Path| path.starts_with(folder) && self.current.starts_with(folder);
+        let in_same_project = || {
+            self.current
+                .ancestors()
+                .any(|above| is_near(above) && above.join("Cargo.toml").exists())
+        };
+        match is_near(&self.current) || is_near(self.base()) || in_same_project() {
+            true => relative(path, &self.current),
+            false => path.display().to_string(),
+        }
+    }
+
+    pub fn describe(&self, problem: &Problem) -> String {
+        let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let cause = match problem.kind {
+            ProblemKind::Internal => panics::describe(&problem.cause),
+            _ => problem.cause.clone(),
+        };
+        format!("{}{line}: {cause}", self.for_people(&problem.path))
+    }
+
+    /// Reads settings or a baseline. An error names the file.
+    pub fn read_text(&self, file: &Path) -> Result<String> {
+        let bytes =
+            Disk.read(file).with_context(|| format!("cannot read {}", self.for_people(file)))?;
+        decode_settings(file, bytes).map_err(|problem| anyhow!(self.describe(&problem)))
+    }
+
+    /// Absolute and without symlinks, for a file that need not exist yet.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        let path = self.current.join(path);
+        let in_folder = || Some(Disk.resolve_folder(path.parent()?)?.join(path.file_name()?));
+        in_folder().unwrap_or_else(|| path.clone())
+    }
+}
+
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+/// With `/` on every platform.
+pub fn relative(path: &Path, base: &Path) -> String {
+    let path = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,57 @@
+//! Annotations for GitHub Actions.
+
+use std::cmp::Reverse;
+
+use sharecheck_analyzer::discover::{Problem, ProblemKind};
+use sharecheck_analyzer::finding::Finding;
+
+use super::Report;
+use crate::escape;
+use crate::rules::severity_name;
+use crate::summary::closing_line;
+
+/// GitHub shows only the first ten of a level, so the worst come first, and a total at the end.
+pub fn render(report: &Report<'_>) -> String {
+    let failures = report.checked.problems.iter().filter(|each| each.kind != ProblemKind::Warning);
+    let mut text: String = failures.map(|problem| failure(report, problem)).collect();
+    let mut findings: Vec<_> = report.checked.shown().map(|entry| &entry.finding).collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    text.extend(findings.iter().map(|finding| annotation(report, finding)));
+    if !findings.is_empty() {
+        text += &format!("::notice title=sharecheck::{}\n", data(&closing_line(report.checked)));
+    }
+    text
+}
+
+fn failure(report: &Report<'_>, problem: &Problem) -> String {
+    let file = property(&report.paths.for_services(&problem.path));
+    let line = problem.line.unwrap_or(1);
+    format!("::error file={file},line={line},title=sharecheck::{}\n", data(&problem.cause))
+}
+
+fn annotation(report: &Report<'_>, finding: &Finding) -> String {
+    let span = finding.primary.span;
+    let path = |file| report.paths.for_services(report.path(file));
+    let [(line, column), (end_line, end_column)] = report.positions(span);
+    let mut place = format!("file={},line={line},endLine={end_line}", property(&path(span.file)));
+    if line == end_line {
+        place += &format!(",col={column},endColumn={end_column}");
+    }
+    let evidence = finding.evidence.iter().map(|label| {
+        let [(line, _), _] = report.positions(label.span);
+        format!("{}:{line}: {}", path(label.span.file), label.message)
+    });
+    let help = (!finding.help.is_empty()).then(|| format!("help: {}", finding.help));
+    let lines = [finding.message.clone()].into_iter().chain(evidence).chain(help);
+    let message = lines.map(|line| data(&line)).collect::<Vec<_>>().join("%0A");
+    let title = property(&format!("sharecheck::{}", finding.rule));
+    format!("::{} {place},title={title}::{message}\n", severity_name(finding.severity))
+}
+
+fn data(text: &str) -> String {
+    escape::line(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

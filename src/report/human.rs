@@ -1,0 +1,146 @@
+//! Findings drawn over their source.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use codespan_reporting::diagnostic::{self, Diagnostic, LabelStyle};
+use codespan_reporting::files::{self, Files};
+use codespan_reporting::term::{self, WriteStyle};
+use sharecheck_analyzer::finding::{Edit, Finding, Label, Severity};
+use sharecheck_analyzer::source::FileId;
+
+use super::Report;
+use crate::console::{BOLD, ERROR, WARNING};
+use crate::escape;
+use crate::fix::splice;
+
+const FRAME: Style = AnsiColor::BrightBlue.on_default();
+const HELP: &str = "help: ";
+
+pub fn render(report: &Report<'_>, finding: &Finding, color: bool) -> Result<String> {
+    let label = |style, label: &Label| {
+        diagnostic::Label::new(style, label.span.file, label.span.range.bytes())
+            .with_message(escape::line(&label.message))
+    };
+    let diagnostic = match finding.severity {
+        Severity::Warning => Diagnostic::warning(),
+        Severity::Error => Diagnostic::error(),
+    };
+    let diagnostic = diagnostic
+        .with_code(finding.rule)
+        .with_message(escape::line(&finding.message))
+        .with_label(label(LabelStyle::Primary, &finding.primary))
+        .with_labels_iter(finding.evidence.iter().map(|each| label(LabelStyle::Secondary, each)))
+        .with_notes_iter(help(report, finding));
+    let mut canvas = Canvas { text: String::new(), color };
+    term::emit_to_write_style(&mut canvas, &term::Config::default(), report, &diagnostic)?;
+    Ok(escape::commands(&canvas.text))
+}
+
+/// The advice, and under it the user's lines as the suggestion would leave them.
+fn help(report: &Report<'_>, finding: &Finding) -> Option<String> {
+    let edits = finding.suggestion.as_ref().map_or(&[][..], |suggestion| &suggestion.edits);
+    let code = edited_lines(report, edits).replace('\t', "    ");
+    let lines = || code.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let depth = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let shared = lines().filter(|&line| line != "…").map(depth).min().unwrap_or_default();
+    let indent = " ".repeat(HELP.len());
+    let code: String =
+        lines().map(|line| format!("\n{indent}{}", &line[shared.min(depth(line))..])).collect();
+    (!finding.help.is_empty() || !code.is_empty()).then(|| format!("{HELP}{}{code}", finding.help))
+}
+
+fn edited_lines(report: &Report<'_>, edits: &[Edit]) -> String {
+    let Some(first) = edits.first() else { return String::new() };
+    let lines = report.lines(first.span.file);
+    let first_line = |edit: &Edit| lines.index(edit.span.range.start as usize);
+    let last_line = |edit: &Edit| lines.index(edit.span.range.end as usize);
+    // A gap of one line is shown, since the ellipsis would take as much room.
+    let groups = edits.chunk_by(|a, b| first_line(b) <= last_line(a) + 2).map(|group| {
+        let start =
+            lines.range(first_line(&group[0])).start.min(group[0].span.range.start as usize);
+        let end = lines.range(last_line(&group[group.len() - 1])).end;
+        splice(lines.text, start..end, group)
+    });
+    groups.collect::<Vec<_>>().join("…\n")
+}
+
+impl<'a> Files<'a> for Report<'_> {
+    type FileId = FileId;
+    type Name = String;
+    type Source = &'a str;
+
+    fn name(&'a self, file: FileId) -> Result<String, files::Error> {
+        Ok(escape::line(&self.paths.for_people(self.path(file))))
+    }
+
+    fn source(&'a self, file: FileId) -> Result<&'a str, files::Error> {
+        Ok(self.lines(file).text)
+    }
+
+    fn line_index(&'a self, file: FileId, offset: usize) -> Result<usize, files::Error> {
+        Ok(self.lines(file).index(offset))
+    }
+
+    fn line_range(&'a self, file: FileId, index: usize) -> Result<Range<usize>, files::Error> {
+        Ok(self.lines(file).range(index))
+    }
+}
+
+/// Escapes all that is written as text, so that the only terminal escapes are its own styles.
+struct Canvas {
+    text: String,
+    color: bool,
+}
+
+impl Canvas {
+    fn set(&mut self, style: Style) -> io::Result<()> {
+        if self.color {
+            self.text += &format!("{}{style}", anstyle::Reset);
+        }
+        Ok(())
+    }
+}
+
+impl Write for Canvas {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.text += &escape::characters(&String::from_utf8_lossy(bytes));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl WriteStyle for Canvas {
+    fn set_header(&mut self, severity: diagnostic::Severity) -> io::Result<()> {
+        self.set(if severity == diagnostic::Severity::Error { ERROR } else { WARNING })
+    }
+
+    fn set_header_message(&mut self) -> io::Result<()> {
+        self.set(BOLD)
+    }
+
+    fn set_line_number(&mut self) -> io::Result<()> {
+        self.set(FRAME)
+    }
+
+    fn set_note_bullet(&mut self) -> io::Result<()> {
+        self.set(FRAME)
+    }
+
+    fn set_source_border(&mut self) -> io::Result<()> {
+        self.set(FRAME)
+    }
+
+    fn set_label(&mut self, severity: diagnostic::Severity, style: LabelStyle) -> io::Result<()> {
+        if style == LabelStyle::Primary { self.set_header(severity) } else { self.set(FRAME) }
+    }
+
+    fn reset(&mut self) -> io::Result<()> {
+        self.set(Style::new())
+    }
+}

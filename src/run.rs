@@ -1,0 +1,233 @@
+//! Carries out one command.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::CommandFactory;
+use sharecheck_analyzer::discover::{Disk, FileSystem, ProblemKind, Progress, Request, discover};
+
+use crate::args::Args;
+use crate::baseline::Baseline;
+use crate::check::{Checked, Entry, Model};
+use crate::console::{BOLD, Console};
+use crate::fix::Edited;
+use crate::paths::Paths;
+use crate::report::{Format, Report};
+use crate::settings::Settings;
+use crate::since::{Commit, OldFindings};
+use crate::summary::{self, counted};
+use crate::{panics, progress, rules};
+
+/// Fixes that overlap take a pass each. Only fixes that undo each other need this many.
+const MAX_FIX_PASSES: usize = 25;
+
+/// The exit code.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Clean = 0,
+    Findings = 1,
+    Incomplete = 2,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    if let Some(text) = reference_text(args) {
+        console.print(&text)?;
+        return Ok(Status::Clean);
+    }
+    let started = Instant::now();
+    let current = std::env::current_dir().and_then(dunce::canonicalize);
+    let request = args.request(current.context("cannot find the current folder")?);
+    let paths = Paths::new(&request);
+    let (mut job, mut checked, fixed) = progress::watch(console.shows_progress(), |progress| {
+        let (mut job, checked) = Job::start(args, &request, &paths, progress)?;
+        let fixed = (args.fix || args.diff).then(|| job.fix_in_memory(&checked, progress));
+        anyhow::Ok((job, checked, fixed.transpose()?.flatten()))
+    })?;
+
+    if args.diff {
+        console.print(&fixed.map(|(edited, _)| edited.diff(&paths)).unwrap_or_default())?;
+    } else if let Some(file) = &args.write_baseline {
+        let baseline = Baseline::accept(file, &paths, &checked)?;
+        baseline.write(&paths)?;
+        console.note(&format!(
+            "wrote {} to {}",
+            counted(baseline.count(), "finding"),
+            file.display()
+        ));
+    } else {
+        if let Some((edited, after)) = fixed {
+            checked = job.write_fixes(&edited, after, console)?;
+        }
+        job.print_report(&checked, console)?;
+    }
+    let status = job.conclude(&checked, console)?;
+    if args.stats {
+        for (heading, value) in summary::stats(&checked, started.elapsed()) {
+            console.tell(BOLD, heading, &value);
+        }
+    }
+    // The system takes the memory back much faster than dropping would.
+    std::mem::forget(checked);
+    Ok(status)
+}
+
+/// The answer to a command that checks nothing.
+fn reference_text(args: &Args) -> Option<String> {
+    if let Some(shell) = args.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Args::command(), "cargo-sharecheck", &mut script);
+        return Some(String::from_utf8_lossy(&script).into_owned());
+    }
+    args.rule_to_explain().map(rules::page).or_else(|| args.list_rules.then(rules::list))
+}
+
+/// What stays the same from one analysis of a run to the next.
+struct Job<'a> {
+    args: &'a Args,
+    request: &'a Request,
+    paths: &'a Paths,
+    settings: Settings<'a>,
+    baselines: Vec<Baseline>,
+    old: OldFindings,
+}
+
+impl<'a> Job<'a> {
+    fn start(
+        args: &'a Args,
+        request: &'a Request,
+        paths: &'a Paths,
+        progress: &Progress,
+    ) -> Result<(Self, Checked)> {
+        let since = args.since.as_ref().map(|name| Commit::merge_base(name, paths)).transpose()?;
+        let started = Instant::now();
+        let workspace = discover(&Disk, request, progress)?;
+        let parsing = started.elapsed();
+        let settings = Settings::load(args, paths, &workspace)?;
+        let files = match &args.baseline {
+            Some(file) => [file.clone()].into(),
+            None if args.no_baseline || args.write_baseline.is_some() => [].into(),
+            None => settings.baselines(&workspace),
+        };
+        ensure!(
+            !args.prune_baseline || !files.is_empty(),
+            "--prune-baseline needs --baseline FILE, or `baseline` in the settings"
+        );
+        let baselines =
+            files.iter().map(|file| Baseline::read(file, paths)).collect::<Result<_>>()?;
+        let model =
+            if args.fix || args.diff || since.is_some() { Model::Free } else { Model::Leak };
+        let mut checked = Checked::new(workspace, &settings, args.all_targets, model);
+        checked.stats.phases.insert(0, ("parse", parsing));
+        let mut job =
+            Self { args, request, paths, settings, baselines, old: OldFindings::default() };
+        job.baselines.iter_mut().for_each(|baseline| baseline.apply(&mut checked));
+        if let Some(commit) = since {
+            job.old = commit.findings(&checked, &job.settings, args.all_targets, progress)?;
+            job.old.apply(&mut checked);
+        }
+        Ok((job, checked))
+    }
+
+    fn check_again(&mut self, fs: &dyn FileSystem, progress: &Progress) -> Result<Checked> {
+        let workspace = discover(fs, self.request, progress)?;
+        let mut checked =
+            Checked::new(workspace, &self.settings, self.args.all_targets, Model::Free);
+        self.baselines.iter_mut().for_each(|baseline| baseline.apply(&mut checked));
+        self.old.apply(&mut checked);
+        Ok(checked)
+    }
+
+    /// The fixed files and what is found in them, unless there is nothing to fix.
+    fn fix_in_memory(
+        &mut self,
+        first: &Checked,
+        progress: &Progress,
+    ) -> Result<Option<(Edited, Checked)>> {
+        let (mut edited, mut latest) = (Edited::default(), None);
+        for _ in 0..MAX_FIX_PASSES {
+            let before = latest.as_ref().unwrap_or(first);
+            if !edited.apply(&before.workspace.files, before.shown().filter_map(Entry::fix)) {
+                return Ok(latest.map(|checked| (edited, checked)));
+            }
+            let after = self.check_again(&edited, progress)?;
+            let troubles = |checked: &Checked| {
+                checked.problems.iter().filter(|problem| edited.touches(&problem.path)).count()
+            };
+            if troubles(&after) > troubles(before) {
+                bail!(panics::describe("a fix would have broken a file, so nothing was changed"));
+            }
+            latest = Some(after);
+        }
+        bail!(panics::describe("the fixes do not settle, so nothing was changed"))
+    }
+
+    /// Returns what is found in the files as they then are.
+    fn write_fixes(
+        &mut self,
+        edited: &Edited,
+        mut after: Checked,
+        console: &Console,
+    ) -> Result<Checked> {
+        let (written, problems) = edited.write();
+        if !problems.is_empty() {
+            after = self.check_again(&Disk, &Progress::default())?;
+            after.problems.extend(problems);
+        }
+        let (findings, files) = (counted(written.fixes, "finding"), counted(written.files, "file"));
+        console.note(&format!("fixed {findings} in {files}"));
+        Ok(after)
+    }
+
+    fn print_report(&self, checked: &Checked, console: &Console) -> Result<()> {
+        let report = Report::new(checked, self.paths);
+        let Some(file) = &self.args.output else {
+            return console.print(&report.render(self.args.format, console.color)?);
+        };
+        let written = std::fs::write(file, report.render(self.args.format, false)?);
+        console.print(&report.render(Format::Human, console.color)?)?;
+        written.with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    /// Prints the notes that follow the report.
+    fn conclude(&mut self, checked: &Checked, console: &Console) -> Result<Status> {
+        for problem in &checked.problems {
+            match problem.kind {
+                ProblemKind::Warning => console.warning(&self.paths.describe(problem)),
+                _ => console.error(&self.paths.describe(problem)),
+            }
+        }
+        if !self.args.diff {
+            self.tend_baselines(console)?;
+        }
+        let accepts_all = self.args.write_baseline.is_some();
+        if !accepts_all {
+            console.note(&summary::closing_line(checked));
+        }
+        let fails =
+            |entry: &Entry| self.settings.fail_on(&entry.file).fails(entry.finding.severity);
+        Ok(if checked.problems.iter().any(|problem| problem.kind != ProblemKind::Warning) {
+            Status::Incomplete
+        } else if !accepts_all && checked.shown().any(fails) {
+            Status::Findings
+        } else {
+            Status::Clean
+        })
+    }
+
+    fn tend_baselines(&mut self, console: &Console) -> Result<()> {
+        for baseline in self.baselines.iter_mut().filter(|baseline| baseline.stale_count() > 0) {
+            let stale = counted(baseline.stale_count(), "finding");
+            let name = self.paths.for_people(&baseline.file);
+            if self.args.prune_baseline {
+                baseline.prune();
+                baseline.write(self.paths)?;
+                console.note(&format!("dropped {stale} from {name}"));
+            } else {
+                console.note(&format!(
+                    "{name} lists {stale} that can no longer be found; --prune-baseline updates it"
+                ));
+            }
+        }
+        Ok(())
+    }
+}

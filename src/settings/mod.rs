@@ -1,0 +1,179 @@
+//! Finds the settings that apply to each file. A nearer folder's settings win, and flags win over
+//! all.
+
+mod layer;
+mod levels;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use sharecheck_analyzer::discover::Workspace;
+use sharecheck_analyzer::finding::{Finding, Severity};
+use sharecheck_analyzer::models::UserModels;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::args::Args;
+use crate::lines::Lines;
+use crate::paths::{Paths, is_repository};
+use layer::{Layer, Mistake};
+pub use levels::{FailOn, Level, Selector};
+
+pub struct Settings<'a> {
+    args: &'a Args,
+    /// From `--config`.
+    only: Option<Layer>,
+    folders: BTreeMap<PathBuf, Folder>,
+}
+
+#[derive(Default)]
+struct Folder {
+    workspace: Option<Layer>,
+    package: Option<Layer>,
+    file: Option<Layer>,
+    has_manifest: bool,
+    /// The top of a repository. What lies above belongs to someone else.
+    is_top: bool,
+}
+
+impl<'a> Settings<'a> {
+    pub fn load(args: &'a Args, paths: &Paths, workspace: &Workspace) -> Result<Self> {
+        let mut settings = Self { args, only: None, folders: BTreeMap::new() };
+        let reported =
+            || workspace.files.iter().filter(|file| file.reported).map(|file| &file.path);
+        if let Some(file) = &args.config {
+            let mut layer = read_settings_file(&paths.absolute(file), paths)?;
+            if !reported().any(|file| file.starts_with(&layer.folder)) {
+                layer.folder.clone_from(&paths.current);
+            }
+            return Ok(Self { only: Some(layer), ..settings });
+        }
+        for folder in reported().filter_map(|file| file.parent()) {
+            settings.load_upward(folder, paths)?;
+        }
+        // A dependency may describe its own locks. A mistake there is not this user's to mend.
+        for package in &workspace.packages {
+            settings.load_upward(&package.folder, paths).ok();
+        }
+        Ok(settings)
+    }
+
+    fn load_upward(&mut self, start: &Path, paths: &Paths) -> Result<()> {
+        for path in start.ancestors() {
+            if self.folders.contains_key(path) {
+                break;
+            }
+            let folder = Folder::read(path, paths)?;
+            if self.folders.entry(path.to_owned()).or_insert(folder).is_top {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Outermost first. An outer package's settings are among them only with `outer_packages`.
+    fn layers(&self, file: &Path, outer_packages: bool) -> Vec<&Layer> {
+        let mut layers = Vec::from_iter(&self.only);
+        let mut in_own_package = true;
+        for folder in file.ancestors().filter_map(|above| self.folders.get(above)) {
+            let package = folder.package.as_ref().filter(|_| in_own_package || outer_packages);
+            layers.extend(folder.file.iter().chain(package).chain(&folder.workspace));
+            in_own_package &= !folder.has_manifest;
+            if folder.is_top {
+                break;
+            }
+        }
+        layers.reverse();
+        layers
+    }
+
+    fn nearest<T>(&self, file: &Path, get: impl Fn(&Layer) -> Option<T>) -> Option<T> {
+        self.layers(file, false).into_iter().rev().find_map(get)
+    }
+
+    pub fn excludes(&self, file: &Path) -> bool {
+        self.layers(file, true).iter().any(|layer| layer.matches(&layer.exclude, file))
+    }
+
+    /// `None` when the finding is not to be shown.
+    pub fn severity(&self, finding: &Finding, file: &Path) -> Option<Severity> {
+        let shows_pedantic =
+            || self.args.pedantic || self.nearest(file, |layer| layer.pedantic).unwrap_or(false);
+        if finding.pedantic && !shows_pedantic() {
+            return None;
+        }
+        let configured = self.layers(file, false).into_iter().flat_map(|layer| {
+            let by_path = layer.overrides.iter().filter(|(paths, _)| layer.matches(paths, file));
+            layer.levels.iter().chain(by_path.flat_map(|(_, levels)| levels))
+        });
+        levels::resolve(finding.rule, finding.severity, configured.chain(&self.args.levels))
+    }
+
+    pub fn fail_on(&self, file: &Path) -> FailOn {
+        self.args.fail_on.or_else(|| self.nearest(file, |layer| layer.fail_on)).unwrap_or_default()
+    }
+
+    /// The baselines that the settings of the reported files name.
+    pub fn baselines(&self, workspace: &Workspace) -> BTreeSet<PathBuf> {
+        let reported = workspace.files.iter().filter(|file| file.reported);
+        reported
+            .filter_map(|file| self.nearest(&file.path, |layer| layer.baseline.clone()))
+            .collect()
+    }
+
+    /// A type is what it is wherever it is used, so the rows of all layers add up.
+    pub fn models(&self) -> UserModels {
+        let found = self.folders.values().flat_map(|at| [&at.workspace, &at.package, &at.file]);
+        let mut all = UserModels::default();
+        for Layer { models, .. } in found.chain([&self.only]).flatten() {
+            all.locks.extend_from_slice(&models.locks);
+            all.handles.extend_from_slice(&models.handles);
+            all.spawns.extend_from_slice(&models.spawns);
+            all.specs.extend_from_slice(&models.specs);
+        }
+        all
+    }
+}
+
+impl Folder {
+    fn read(folder: &Path, paths: &Paths) -> Result<Self> {
+        let (file, manifest) = (folder.join("sharecheck.toml"), folder.join("Cargo.toml"));
+        let mut found = Self { is_top: is_repository(folder), ..Self::default() };
+        if file.exists() {
+            found.file = Some(read_settings_file(&file, paths)?);
+        }
+        // Discovery reports a manifest that cannot be read or parsed.
+        let Ok(text) = paths.read_text(&manifest) else { return Ok(found) };
+        found.has_manifest = true;
+        if text.contains("sharecheck") {
+            let root = DeValue::Table(DeTable::parse_recoverable(&text).0.into_inner());
+            let read = |section: &str| {
+                let table =
+                    root.get(section)?.get_ref().get("metadata")?.get_ref().get("sharecheck")?;
+                Some(layer::read(table, folder).map_err(|why| locate(why, &manifest, &text, paths)))
+            };
+            found.workspace = read("workspace").transpose()?;
+            found.package = read("package").transpose()?;
+        }
+        Ok(found)
+    }
+}
+
+fn read_settings_file(file: &Path, paths: &Paths) -> Result<Layer> {
+    let text = paths.read_text(file)?;
+    let table = DeTable::parse(&text).map_err(|error| Mistake {
+        offset: error.span().map_or(0, |span| span.start),
+        message: format!("invalid TOML: {}", error.message()),
+    });
+    let folder = file.parent().unwrap_or(file);
+    table
+        .map(|table| Spanned::new(table.span(), DeValue::Table(table.into_inner())))
+        .and_then(|table| layer::read(&table, folder))
+        .map_err(|mistake| locate(mistake, file, &text, paths))
+}
+
+fn locate(mistake: Mistake, file: &Path, text: &str, paths: &Paths) -> anyhow::Error {
+    let (line, column) = Lines::new(text).position(mistake.offset);
+    anyhow!("{}:{line}:{column}: {}", paths.for_people(file), mistake.message)
+}

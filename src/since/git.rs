@@ -1,0 +1,78 @@
+//! Asks git about commits. Only commands that read the object store are used: those that look at
+//! the work tree can run filters and monitors that the repository configures.
+
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// A hook inherits these. They may be relative, or be meant for another repository.
+const LOCATING_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
+
+const DEEPEN: &str = "this clone is shallow: run `git fetch --unshallow`, or in CI set \
+    `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)";
+
+#[derive(Clone, Copy)]
+pub struct Git<'a> {
+    pub top: &'a Path,
+}
+
+impl Git<'_> {
+    pub fn command(self, args: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(self.top).stdin(Stdio::null());
+        command.args(["-c", "core.fsmonitor=false"]).args(args);
+        // A partial clone would otherwise fetch, through whatever program its configuration names.
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        for variable in LOCATING_VARIABLES {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    fn output(self, args: &[&str]) -> Result<Output> {
+        self.command(args).output().context("--since needs git, which cannot be started")
+    }
+
+    pub fn run(self, args: &[&str]) -> Result<Vec<u8>> {
+        let Output { status, stdout, stderr } = self.output(args)?;
+        ensure!(status.success(), "git {}: {}", args[0], String::from_utf8_lossy(&stderr).trim());
+        Ok(stdout)
+    }
+
+    /// `None` when git says no.
+    fn ask(self, args: &[&str]) -> Result<Option<String>> {
+        let Output { status, stdout, .. } = self.output(args)?;
+        Ok(status.success().then(|| String::from_utf8_lossy(&stdout).trim().to_owned()))
+    }
+
+    fn commit(self, name: &str) -> Result<Option<String>> {
+        self.ask(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
+    }
+
+    /// Of `reference` and `HEAD`. `None` before the first commit.
+    pub fn merge_base(self, reference: &str) -> Result<Option<String>> {
+        let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.starts_with(b"true");
+        let Some(head) = self.commit("HEAD")? else { return Ok(None) };
+        let Some(other) = self.commit(reference)? else {
+            let also = if is_shallow { format!("; also, {DEEPEN}") } else { String::new() };
+            bail!(
+                "git knows no commit `{reference}`: check the name, or get it with `git fetch`{also}"
+            );
+        };
+        match self.ask(&["merge-base", &head, &other])? {
+            Some(base) => Ok(Some(base)),
+            None if is_shallow => bail!("found no merge base of `{reference}` and HEAD; {DEEPEN}"),
+            None => {
+                bail!("`{reference}` and HEAD share no history; name a commit that they do share")
+            }
+        }
+    }
+}

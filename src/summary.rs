@@ -1,0 +1,65 @@
+//! The closing line, and `--stats`.
+
+use std::time::Duration;
+
+use sharecheck_analyzer::finding::Severity;
+
+use crate::check::{Checked, Standing};
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn closing_line(checked: &Checked) -> String {
+    let with =
+        |severity| checked.shown().filter(|entry| entry.finding.severity == severity).count();
+    let found = match (with(Severity::Error), with(Severity::Warning)) {
+        (0, 0) => "no findings".to_owned(),
+        (errors, 0) => counted(errors, "error"),
+        (0, warnings) => counted(warnings, "warning"),
+        (errors, warnings) => {
+            format!("{} and {}", counted(errors, "error"), counted(warnings, "warning"))
+        }
+    };
+    let mut line =
+        format!("checked {}: {found}", counted(checked.reported_files().count(), "file"));
+    let left_out = [
+        (checked.with(Standing::Baselined).count(), "in the baseline"),
+        (checked.with(Standing::Old).count(), "already there"),
+        (checked.suppressed, "suppressed"),
+    ];
+    let left_out = left_out.iter().filter(|(count, _)| *count > 0);
+    let left_out: Vec<_> = left_out.map(|(count, why)| format!("{count} {why}")).collect();
+    if !left_out.is_empty() {
+        line += &format!(" (not counting {})", left_out.join(", "));
+    }
+    match checked.shown().filter(|entry| entry.fix().is_some()).count() {
+        0 => line,
+        fixable => format!("{line}; --fix can mend {fixable}"),
+    }
+}
+
+/// Rows of a heading and a value.
+pub fn stats(checked: &Checked, total: Duration) -> Vec<(&'static str, String)> {
+    let Checked { workspace, stats, .. } = checked;
+    let lines: usize = workspace.files.iter().map(|file| file.text.lines().count()).sum();
+    let share = |unresolved: usize, all: usize| {
+        format!("{all}, {:.1}% unresolved", 100.0 * unresolved as f64 / all.max(1) as f64)
+    };
+    let phases = stats.phases.iter().copied().chain([("total", total)]);
+    let times: Vec<_> =
+        phases.map(|(phase, time)| format!("{phase} {:.3} s", time.as_secs_f64())).collect();
+    vec![
+        ("crates", workspace.crates.len().to_string()),
+        (
+            "files",
+            format!("{}, {} reported on", workspace.files.len(), checked.reported_files().count()),
+        ),
+        ("lines", lines.to_string()),
+        ("functions", stats.functions.to_string()),
+        ("calls", share(stats.unresolved_calls, stats.calls)),
+        ("lock receivers", share(stats.unresolved_lock_receivers, stats.lock_receivers)),
+        ("time", times.join(", ")),
+    ]
+}

@@ -1,0 +1,198 @@
+//! Reads the suppression comments of one file.
+
+use std::ops::Range;
+
+use super::extent::Code;
+use crate::lines::Lines;
+use crate::rules;
+use crate::tokens::{Kind, Token, tokens};
+
+const MARKER: &str = "sharecheck:";
+
+#[derive(Debug, Default)]
+pub struct Comments {
+    pub allowances: Vec<Allowance>,
+    /// Where a comment is wrong, and how.
+    pub mistakes: Vec<(Range<usize>, String)>,
+}
+
+/// One rule in one comment.
+#[derive(Debug)]
+pub struct Allowance {
+    pub rule: &'static str,
+    /// Where the comment names the rule.
+    pub name: Range<usize>,
+    pub in_test_code: bool,
+    pub used: bool,
+    scope: Scope,
+}
+
+#[derive(Clone, Debug)]
+enum Scope {
+    /// Covers places that touch this line.
+    Line(Range<usize>),
+    /// Covers places that start in here.
+    Code(Range<usize>),
+}
+
+impl Allowance {
+    pub fn covers(&self, place: &Range<usize>) -> bool {
+        match &self.scope {
+            Scope::Line(line) => place.start < line.end && line.start < place.end,
+            Scope::Code(code) => code.contains(&place.start),
+        }
+    }
+}
+
+impl Comments {
+    /// `None` for the usual file, which has none.
+    pub fn read(text: &str) -> Option<Self> {
+        if !text.contains(MARKER) {
+            return None;
+        }
+        let (comments, code): (Vec<_>, Vec<_>) =
+            tokens(text).partition(|token| token.kind == Kind::Comment);
+        let lines = Lines::new(text);
+        let mut code = Code::new(code, &lines);
+        let test_code = code.test_items();
+        let mut found = Self::default();
+        for comment in comments {
+            let Some(directive) = directive(&comment) else { continue };
+            let Some((whole_file, names)) = parse(directive) else {
+                let message = "expected `allow(rule)` or `allow-file(rule)` after `sharecheck:`";
+                found.mistakes.push((comment.range(), message.to_owned()));
+                continue;
+            };
+            let line = lines.range(lines.index(comment.start));
+            let scope = if whole_file {
+                Scope::Code(0..text.len())
+            } else if code.end_before(comment.start).is_some_and(|end| end > line.start) {
+                Scope::Line(line)
+            } else {
+                Scope::Code(comment.start..code.end_of_next(comment.start))
+            };
+            let covered = match &scope {
+                Scope::Line(_) => comment.start..comment.start + 1,
+                Scope::Code(range) => range.clone(),
+            };
+            let next_test = test_code.partition_point(|item| item.end <= covered.start);
+            let in_test_code =
+                test_code.get(next_test).is_some_and(|item| item.start < covered.end);
+            for written in names {
+                // `written` is a slice of `text`.
+                let start = written.as_ptr().addr() - text.as_ptr().addr();
+                let name = start..start + written.len();
+                match rules::find(written) {
+                    Ok(rule) => {
+                        let (rule, scope) = (rule.name, scope.clone());
+                        found.allowances.push(Allowance {
+                            rule,
+                            name,
+                            in_test_code,
+                            used: false,
+                            scope,
+                        });
+                    }
+                    Err(message) => found.mistakes.push((name, message)),
+                }
+            }
+        }
+        Some(found)
+    }
+}
+
+/// What follows the marker. Doc comments are prose, as is a path such as `sharecheck::rule`.
+fn directive<'a>(comment: &Token<'a>) -> Option<&'a str> {
+    let rest = comment.text[2..].trim_start().strip_prefix(MARKER)?;
+    (!rest.starts_with(':')).then(|| rest.trim_start())
+}
+
+/// Whether it is for the whole file, and the names in its brackets.
+fn parse(directive: &str) -> Option<(bool, Vec<&str>)> {
+    let (verb, rest) = directive.split_once('(')?;
+    let whole_file = match verb.trim_end() {
+        "allow" => false,
+        "allow-file" | "allow_file" => true,
+        _ => return None,
+    };
+    let names = rest.split_once(')')?.0.split(',').map(str::trim);
+    let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+    (!names.is_empty()).then_some((whole_file, names))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::seeded;
+
+    const ALLOW: &str = "// sharecheck: allow(unused_suppression)";
+
+    /// In `template`, `@` is the comment, and each `IN` must be covered, and no `OUT`.
+    fn assert_scope(template: &str) {
+        for ending in ["\n", "\r\n"] {
+            let text = template.replace('@', ALLOW).replace('\n', ending);
+            let allowance = &Comments::read(&text).unwrap().allowances[0];
+            for (word, covered) in [("IN", true), ("OUT", false)] {
+                for (at, _) in text.match_indices(word) {
+                    assert_eq!(allowance.covers(&(at..at + 2)), covered, "byte {at} of {text}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_comment_covers_its_line_or_what_follows() {
+        for template in [
+            "OUT;\nIN; IN; @\nOUT;",
+            "OUT;\n@\n// more\nlet x: Map<A,\nB> = S {\nIN\n}\n.f(|a, b| IN);\nOUT;",
+            "@\n/// Docs.\n#[inline]\npub fn f<A,\nB>() where A: X,\nB: Y,\n{ IN; }\nfn g() { OUT }",
+            "{\n@\nif let S { a } = IN {\n}\nelse {\nIN\n}\n*OUT = 1;\n}",
+            "match x {\n@\nS { a } => f(a,\nIN),\nB => OUT,\n}",
+            "match x {\n@\nA => {\nIN\n}\nB => OUT,\n}",
+            "fn f() {\n@\nIN.a()\n.b(IN)\n}\nfn g() { OUT }",
+            "fn f() {\nOUT;\n@\n}\nfn g() { OUT }",
+            "a.OUT()\n@\n.IN()\n.IN();\nOUT;",
+        ] {
+            assert_scope(template);
+        }
+    }
+
+    #[test]
+    fn strings_and_documentation_do_nothing() {
+        let text = format!("\"{ALLOW}\"; r#\"\n{ALLOW}\n\"#;\n/{ALLOW}\n// sharecheck::rule");
+        let comments = Comments::read(&text).unwrap();
+        assert!(comments.allowances.is_empty() && comments.mistakes.is_empty());
+    }
+
+    #[test]
+    fn knows_test_code() {
+        let text = "#[cfg(not(test))]\nfn f() {\n@\nx;\n}\n#[cfg(test)]\nmod t {\n@\nfn g() {}\n}\n\
+            @\n#[tokio::test]\nfn h() {}\n@\nfn i() {}";
+        let allowances = Comments::read(&text.replace('@', ALLOW)).unwrap().allowances;
+        let in_tests: Vec<_> = allowances.iter().map(|allowance| allowance.in_test_code).collect();
+        assert_eq!(in_tests, [false, true, true, false]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_text_gives_places_inside_it(pieces in prop::collection::vec(prop_oneof![
+            Just(ALLOW.to_owned()),
+            "(//|/\\*) ?sharecheck: ?(allow|allow-file|é)?\\(?",
+            "[\"'\\\\#r(){}\\[\\],;.!*/ \r\né\u{feff}]{1,4}",
+            "let|fn|else|test|#\\[|unused_suppression",
+        ], 0..40)) {
+            let text = pieces.concat();
+            let comments = Comments::read(&text).unwrap_or_default();
+            for allowance in comments.allowances {
+                prop_assert_eq!(&text[allowance.name], allowance.rule);
+            }
+            for (place, _) in comments.mistakes {
+                prop_assert!(text.get(place).is_some_and(|text| !text.is_empty()));
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! `// sharecheck: allow(rule) reason`, and the findings about such comments.
+
+mod comments;
+mod extent;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sharecheck_analyzer::discover::{Problem, Workspace};
+use sharecheck_analyzer::finding::{Finding, Label, Severity};
+use sharecheck_analyzer::source::{self, FileId, Span};
+use sharecheck_lints::Rule;
+
+use comments::{Allowance, Comments};
+
+pub static UNUSED_SUPPRESSION: Rule = Rule {
+    name: "unused_suppression",
+    severity: Severity::Warning,
+    summary: "a suppression comment that suppresses nothing",
+    finds: "A rule named in a `// sharecheck: allow(…)` comment that has no finding in the code \
+        that the comment covers.",
+    why: "The comment misleads readers, and would hide the next real hazard written there.",
+    bad: "// sharecheck: allow(invalid_suppression) left over\npub fn run() {}\n",
+    good: "pub fn run() {}\n",
+    limits: "Comments are not judged in test code that is left out, or in a file that was only \
+        partly understood.",
+};
+
+pub static INVALID_SUPPRESSION: Rule = Rule {
+    name: "invalid_suppression",
+    severity: Severity::Warning,
+    summary: "a suppression comment that is malformed or names no known rule",
+    finds: "A comment that starts with `sharecheck:` and does not go on with `allow(…)` or \
+        `allow-file(…)` around known rule names.",
+    why: "Its author believes that a finding is dealt with, while the comment does nothing.",
+    bad: "// sharecheck: allow(no_such_rule)\npub fn run() {}\n",
+    good: "pub fn run() {}\n",
+    limits: "A misspelling of `sharecheck:` itself makes an ordinary comment.",
+};
+
+/// Removes the suppressed findings and returns their number. Adds findings for bad comments.
+pub fn apply(
+    workspace: &Workspace,
+    problems: &[Problem],
+    all_targets: bool,
+    findings: &mut Vec<Finding>,
+) -> usize {
+    let files = workspace.files.par_iter().enumerate();
+    let mut by_file: FxHashMap<FileId, Comments> = files
+        .filter_map(|(index, file)| Some((FileId::new(index), Comments::read(&file.text)?)))
+        .collect();
+    let before = findings.len();
+    findings.retain(|finding| !suppress(&mut by_file, finding));
+    let suppressed = before - findings.len();
+
+    let troubled: FxHashSet<_> = problems.iter().map(|problem| &problem.path).collect();
+    let reported = |file: &FileId| workspace.files[*file].reported;
+    let reported: Vec<_> = by_file.keys().copied().filter(reported).collect();
+    for file in reported {
+        let invalid = by_file[&file].mistakes.iter().map(|(place, message)| {
+            finding(&INVALID_SUPPRESSION, file, place, message.clone(), "this suppresses nothing")
+                .help("write `// sharecheck: allow(rule) reason`; --list-rules gives the names")
+        });
+        let invalid: Vec<_> = invalid.collect();
+        findings.extend(invalid.into_iter().filter(|finding| !suppress(&mut by_file, finding)));
+        if troubled.contains(&workspace.files[file].path) {
+            continue;
+        }
+        let is_unused = |allowance: &&Allowance| {
+            !allowance.used
+                && allowance.rule != UNUSED_SUPPRESSION.name
+                && (all_targets || !allowance.in_test_code)
+        };
+        let unused = by_file[&file].allowances.iter().filter(is_unused).map(|allowance| {
+            let message = format!("`{}` has no finding to suppress here", allowance.rule);
+            finding(&UNUSED_SUPPRESSION, file, &allowance.name, message, "unused")
+                .help("remove it, or move it to the line that the finding points at")
+        });
+        let unused: Vec<_> = unused.collect();
+        findings.extend(unused.into_iter().filter(|finding| !suppress(&mut by_file, finding)));
+    }
+    suppressed
+}
+
+/// Marks every allowance that covers an end of the finding as used, and says whether one does.
+fn suppress(by_file: &mut FxHashMap<FileId, Comments>, finding: &Finding) -> bool {
+    let mut suppressed = false;
+    for end in std::iter::once(&finding.primary.span).chain(&finding.other_ends) {
+        let Some(comments) = by_file.get_mut(&end.file) else { continue };
+        for allowance in &mut comments.allowances {
+            if allowance.covers(&end.range.bytes()) && allowance.rule == finding.rule {
+                allowance.used = true;
+                suppressed = true;
+            }
+        }
+    }
+    suppressed
+}
+
+fn finding(
+    rule: &Rule,
+    file: FileId,
+    place: &Range<usize>,
+    message: String,
+    label: &str,
+) -> Finding {
+    let range = source::Range { start: place.start as u32, end: place.end as u32 };
+    let primary = Label { span: Span { file, range }, message: label.to_owned() };
+    Finding::new(rule.name, rule.severity, message, primary)
+}
