@@ -74,6 +74,11 @@ fn statics_and_imports() {
 }
 
 #[test]
+fn imports_with_a_root_inside_the_braces() {
+    assert_items("use {::a::b, c, ::d as e};", &["use ::a::b as b", "use c as c", "use ::d as e"]);
+}
+
+#[test]
 fn attributes_docs_and_ranges() {
     let text = r#"/// Not this one.
         fn f() -> impl Fn() -> Vec<u8> where A: B {}

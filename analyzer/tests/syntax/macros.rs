@@ -35,6 +35,14 @@ fn other_syntax_keeps_the_locals_that_it_mentions() {
 }
 
 #[test]
+fn quoted_code_is_neither_an_item_nor_a_gap() {
+    assert_items(
+        "fn f(a: A) { quote!({ fn g() {} fn h() #a }) }",
+        &["fn f(A) () {(quote!opaque a#0)}"],
+    );
+}
+
+#[test]
 fn select_of_tokio() {
     assert_body(
         "select! { biased; Some(a) = a.recv() => { a } _ = a => b, else => a }",

@@ -107,6 +107,14 @@ impl<'a> Fragment<'a> {
             Kind::Str => self.write(" \"\" ", at),
             Kind::OtherLiteral => self.write(" 'x' ", at),
             Kind::Punct(b'#') => return self.write_attribute(at),
+            // syn has no tree for `use {::a}`, so a leading `::` is looked up in the tokens.
+            Kind::Punct(b':')
+                if matches!(before, Kind::Open(b'{') | Kind::Punct(b','))
+                    && tokens.is_pair(at, b"::")
+                    && tokens.text(self.first) == "use" =>
+            {
+                return at + 2;
+            }
             // A stray quote must fail here, and not pair up with a later one.
             Kind::Punct(b'\'') => self.write("\\", at),
             Kind::Punct(punct) => {

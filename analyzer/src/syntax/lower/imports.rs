@@ -14,12 +14,17 @@ pub fn add_leaves(
     item: &syn::ItemUse,
     add: &mut impl FnMut(ItemKind),
 ) -> Result<(), SyntaxError> {
-    let global = item.leading_colon.is_some();
+    let is_global =
+        |first: &syn::Ident| fragment.tokens.is_punct(fragment.token(first.span()) - 1, b':');
+    let mut global = false;
     let mut prefix: Vec<Symbol> = Vec::new();
     // Each tree, with the length of the prefix that it is under.
     let mut pending = vec![(&item.tree, 0)];
     while let Some((tree, depth)) = pending.pop() {
         prefix.truncate(depth);
+        if depth == 0 {
+            global = item.leading_colon.is_some() || first_name(tree).is_some_and(is_global);
+        }
         let (leaf, rename) = match tree {
             UseTree::Path(path) if depth + 1 >= limits::MAX_PATH_SEGMENTS => {
                 return Err(limits::path_too_long(fragment.range(path.ident.span()).start));
@@ -48,4 +53,13 @@ pub fn add_leaves(
         add(ItemKind::Use { path, name });
     }
     Ok(())
+}
+
+fn first_name(tree: &UseTree) -> Option<&syn::Ident> {
+    match tree {
+        UseTree::Path(path) => Some(&path.ident),
+        UseTree::Name(leaf) => Some(&leaf.ident),
+        UseTree::Rename(leaf) => Some(&leaf.ident),
+        UseTree::Glob(_) | UseTree::Group(_) => None,
+    }
 }

@@ -36,6 +36,8 @@ impl BodyBuilder<'_, '_> {
             "cfg_if" | "cfg_select" => self.cfg_branches(call),
             // Their arguments are never evaluated.
             "stringify" | "cfg" | "offset_of" => Some(self.add_macro(call, Box::default(), true)),
+            // Their arguments are code for another program.
+            "quote" | "quote_spanned" | "parse_quote" => Some(self.opaque(call)),
             "include" => {
                 self.file.claim_files(bang..open);
                 None

@@ -66,7 +66,13 @@ pub fn check_depth(tokens: &Tokens) -> Result<(), SyntaxError> {
             Kind::Punct(punct) => at += group.punct(tokens, at, punct),
             Kind::Keyword => group.keyword(tokens.text(at)),
             Kind::Lifetime => group.run.previous = Previous::Unclear,
-            _ => group.run.previous = Previous::Operand,
+            kind => {
+                // No expression has two operands in a row, so this is a macro's own syntax.
+                if kind == Kind::Name && matches!(tokens.kind(at - 1), Kind::Name | Kind::Str) {
+                    group.end_run();
+                }
+                group.run.previous = Previous::Operand;
+            }
         }
         if group.nesting + group.run.generics > MAX_NESTING {
             let cause = format!("brackets or generics pass the nesting limit of {MAX_NESTING}");
@@ -89,6 +95,12 @@ fn begins_statement(tokens: &Tokens, at: usize) -> bool {
         Kind::Name | Kind::Lifetime | Kind::Punct(b'#') => true,
         _ => false,
     }
+}
+
+/// Whether what follows a `<<` cannot be the `T as Trait>` of `Vec<<T as Trait>::Item>`.
+fn is_shift_amount(tokens: &Tokens, at: usize) -> bool {
+    let ends_operand = |last| matches!(tokens.kind(last + 1), Kind::Punct(b',' | b'|' | b'.'));
+    tokens.kind(at) == Kind::Number || tokens.path_end(at).is_some_and(ends_operand)
 }
 
 /// The inside of one pair of brackets.
@@ -180,6 +192,10 @@ impl Group {
             }
             _ => {
                 run.links += 1;
+                // In 2015 these are names, and so operands.
+                if matches!(word, "async" | "dyn" | "try") {
+                    run.previous = Previous::Unclear;
+                }
                 if word == "if" {
                     run.settled = run.settled.max(std::mem::take(&mut run.nested));
                     run.links_at_if = Some(run.links);
@@ -225,11 +241,16 @@ impl Group {
                 };
                 (1, 0)
             }
+            // A closing tag, in a macro that takes markup.
+            b'<' if pair(b'/') => {
+                self.end_run();
+                return 1;
+            }
             b'<' if pair(b'=') => (1, 1),
             b'<' => {
                 let is_shift = pair(b'<');
                 let is_operator = matches!(tokens.kind(at - 1), Kind::Number | Kind::Close(b'('))
-                    || is_shift && tokens.kind(at + 2) == Kind::Number;
+                    || is_shift && is_shift_amount(tokens, at + 2);
                 run.generics += u32::from(!is_operator);
                 (1, usize::from(is_operator && is_shift))
             }
