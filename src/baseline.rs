@@ -97,11 +97,11 @@ impl Baseline {
         let whole = files.filter(|(file, parsed)| {
             file.reported && parsed.gaps.is_empty() && !failed.contains(file.path.as_path())
         });
-        let whole: FxHashSet<_> =
-            whole.map(|(file, _)| relative(&file.path, &self.anchor)).collect();
+        let settled = whole.map(|(file, _)| &file.path).chain(&checked.excluded);
+        let settled: FxHashSet<_> = settled.map(|file| relative(file, &self.anchor)).collect();
         let named = self.rows.keys().map(|(file, _)| file);
         named
-            .filter(|&file| !whole.contains(file) && self.anchor.join(file).exists())
+            .filter(|&file| !settled.contains(file) && self.anchor.join(file).exists())
             .cloned()
             .collect()
     }

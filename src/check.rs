@@ -17,6 +17,8 @@ pub struct Checked {
     /// Ordered by path and place.
     pub entries: Vec<Entry>,
     pub problems: Vec<Problem>,
+    /// The files that the settings exclude.
+    pub excluded: Vec<PathBuf>,
     pub suppressed: usize,
     pub stats: Stats,
 }
@@ -56,8 +58,10 @@ impl Checked {
         all_targets: bool,
         model: Model,
     ) -> Self {
-        for file in &mut workspace.files {
-            file.reported = file.reported && !settings.excludes(&file.path);
+        let mut excluded = Vec::new();
+        for file in workspace.files.iter_mut().filter(|file| settings.excludes(&file.path)) {
+            file.reported = false;
+            excluded.push(file.path.clone());
         }
         let mut analysis = Analysis::new(&workspace, &settings.models());
         let started = Instant::now();
@@ -75,7 +79,7 @@ impl Checked {
         let mut findings = outcome.findings;
         let suppressed = suppress::apply(&workspace, &problems, all_targets, &mut findings);
         let entries = entries(&workspace, settings, findings);
-        Self { workspace, entries, problems, suppressed, stats }
+        Self { workspace, entries, problems, excluded, suppressed, stats }
     }
 
     pub fn with(&self, standing: Standing) -> impl Iterator<Item = &Entry> {

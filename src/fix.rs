@@ -78,7 +78,12 @@ impl Edited {
     pub fn diff(&self, paths: &Paths) -> String {
         let diffs = self.files.iter().map(|(path, change)| {
             let [old, new] = ["a", "b"].map(|side| header(side, &relative(path, paths.base())));
-            TextDiff::from_lines(&change.original, &change.text)
+            // Split here, since to git a lone carriage return does not end a line.
+            let [before, after] = [&change.original, &change.text]
+                .map(|text| Vec::from_iter(text.split_inclusive('\n')));
+            TextDiff::configure()
+                .newline_terminated(true)
+                .diff_slices(&before, &after)
                 .unified_diff()
                 .header(&old, &new)
                 .to_string()

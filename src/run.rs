@@ -216,15 +216,16 @@ impl<'a> Job<'a> {
 
     fn tend_baselines(&mut self, console: &Console) -> Result<()> {
         for baseline in self.baselines.iter_mut().filter(|baseline| baseline.stale_count() > 0) {
-            let stale = counted(baseline.stale_count(), "finding");
-            let name = self.paths.for_people(&baseline.file);
+            let (count, name) = (baseline.stale_count(), self.paths.for_people(&baseline.file));
+            let (entries, verb, them) =
+                if count == 1 { ("entry", "matches", "it") } else { ("entries", "match", "them") };
             if self.args.prune_baseline {
                 baseline.prune();
                 baseline.write(self.paths)?;
-                console.note(&format!("dropped {stale} from {name}"));
+                console.note(&format!("dropped {count} {entries} from {name}"));
             } else {
                 console.note(&format!(
-                    "{name} lists {stale} that can no longer be found; --prune-baseline updates it"
+                    "{count} {entries} of {name} no longer {verb}; --prune-baseline drops {them}"
                 ));
             }
         }

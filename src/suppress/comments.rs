@@ -29,8 +29,8 @@ pub struct Allowance {
 
 #[derive(Clone, Debug)]
 enum Scope {
-    /// Covers places that touch this line.
-    Line(Range<usize>),
+    /// Covers places that touch these lines.
+    Lines(Range<usize>),
     /// Covers places that start in here.
     Code(Range<usize>),
 }
@@ -38,7 +38,7 @@ enum Scope {
 impl Allowance {
     pub fn covers(&self, place: &Range<usize>) -> bool {
         match &self.scope {
-            Scope::Line(line) => place.start < line.end && line.start < place.end,
+            Scope::Lines(lines) => place.start < lines.end && lines.start < place.end,
             Scope::Code(code) => code.contains(&place.start),
         }
     }
@@ -66,13 +66,15 @@ impl Comments {
             let line = lines.range(lines.index(comment.start));
             let scope = if whole_file {
                 Scope::Code(0..text.len())
-            } else if code.end_before(comment.start).is_some_and(|end| end > line.start) {
-                Scope::Line(line)
+            } else if let Some(before) =
+                code.before(comment.start).filter(|code| code.end > line.start)
+            {
+                Scope::Lines(before.start.min(line.start)..line.end)
             } else {
                 Scope::Code(comment.start..code.end_of_next(comment.start))
             };
             let covered = match &scope {
-                Scope::Line(_) => comment.start..comment.start + 1,
+                Scope::Lines(_) => comment.start..comment.start + 1,
                 Scope::Code(range) => range.clone(),
             };
             let next_test = test_code.partition_point(|item| item.end <= covered.start);
@@ -146,6 +148,8 @@ mod tests {
     fn a_comment_covers_its_line_or_what_follows() {
         for template in [
             "OUT;\nIN; IN; @\nOUT;",
+            "if OUT {\n}\nIN\n.f(|| {\nIN;\n})\n.g(); @\nOUT;",
+            "a.OUT()\n.IN() @\n.OUT();",
             "OUT;\n@\n// more\nlet x: Map<A,\nB> = S {\nIN\n}\n.f(|a, b| IN);\nOUT;",
             "@\n/// Docs.\n#[inline]\npub fn f<A,\nB>() where A: X,\nB: Y,\n{ IN; }\nfn g() { OUT }",
             "{\n@\nif let S { a } = IN {\n}\nelse {\nIN\n}\n*OUT = 1;\n}",

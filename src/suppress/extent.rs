@@ -13,15 +13,15 @@ pub struct Code<'a> {
     /// Without comments.
     tokens: Vec<Token<'a>>,
     lines: &'a Lines<'a>,
-    /// For an opening bracket, the index of its partner. For any other token, its own.
-    last_of_group: Vec<usize>,
+    /// For a bracket, the index of its partner. For any other token, its own.
+    partner: Vec<usize>,
     /// The latest answer of `last_token`, which a stack of comments asks for again and again.
     latest: Option<(usize, usize)>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(tokens: Vec<Token<'a>>, lines: &'a Lines<'a>) -> Self {
-        let mut last_of_group: Vec<_> = (0..tokens.len()).collect();
+        let mut partner: Vec<_> = (0..tokens.len()).collect();
         let mut open = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             if matches!(token.text, "(" | "[" | "{") {
@@ -29,10 +29,10 @@ impl<'a> Code<'a> {
             } else if is_closer(token)
                 && let Some(opener) = open.pop()
             {
-                last_of_group[opener] = index;
+                partner.swap(opener, index);
             }
         }
-        Self { tokens, lines, last_of_group, latest: None }
+        Self { tokens, lines, partner, latest: None }
     }
 
     fn first_after(&self, offset: usize) -> usize {
@@ -43,9 +43,32 @@ impl<'a> Code<'a> {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
-    /// The end of the last token before an offset.
-    pub fn end_before(&self, offset: usize) -> Option<usize> {
-        Some(self.tokens[..self.first_after(offset)].last()?.range().end)
+    /// The code that an offset follows: a whole statement, which rustfmt may have spread over
+    /// lines, or else one token.
+    pub fn before(&self, offset: usize) -> Option<Range<usize>> {
+        let last = self.first_after(offset).checked_sub(1)?;
+        let mut first = last;
+        while self.text(last) == ";" && first > 0 && !self.starts_statement(first) {
+            first = self.partner[first - 1];
+        }
+        Some(self.tokens[first].start..self.tokens[last].range().end)
+    }
+
+    fn starts_statement(&self, index: usize) -> bool {
+        match self.text(index - 1) {
+            ";" | "{" | "(" | "[" => true,
+            "}" => self.block_ends_statement(index - 1),
+            _ => false,
+        }
+    }
+
+    fn ends_line(&self, index: usize) -> bool {
+        let line = |index: usize| self.tokens.get(index).map(|token| self.lines.index(token.start));
+        line(index) != line(index + 1)
+    }
+
+    fn block_ends_statement(&self, closer: usize) -> bool {
+        self.ends_line(closer) && !matches!(self.text(closer + 1), "else" | "." | "?" | "=")
     }
 
     /// The end of what follows an offset, or the offset itself at the end of a block.
@@ -64,18 +87,14 @@ impl<'a> Code<'a> {
         let (mut after_keyword, mut in_let) = (false, false);
         let mut index = first;
         loop {
-            let last = self.last_of_group[index];
-            let Some(next) = self.tokens.get(last + 1).filter(|next| !is_closer(next)) else {
+            let last = self.partner[index];
+            if self.tokens.get(last + 1).is_none_or(is_closer) {
                 return last;
-            };
-            let ends_line =
-                || self.lines.index(self.tokens[last].start) < self.lines.index(next.start);
+            }
             match self.text(index) {
                 ";" => return last,
-                "," if !after_keyword && ends_line() => return last,
-                "{" if !in_let && !matches!(next.text, "else" | "." | "?" | "=") && ends_line() => {
-                    return last;
-                }
+                "," if !after_keyword && self.ends_line(last) => return last,
+                "{" if !in_let && self.block_ends_statement(last) => return last,
                 word => {
                     in_let |= word == "let" && (index == first || self.text(index - 1) == "]");
                     after_keyword |= KEYWORDS.contains(&word);
@@ -98,7 +117,7 @@ impl<'a> Code<'a> {
                     index = if is_inner { self.tokens.len() - 1 } else { self.last_token(index) };
                     items.push(start..self.tokens[index].range().end);
                 } else {
-                    index = self.last_of_group[bracket];
+                    index = self.partner[bracket];
                 }
             }
             index += 1;
@@ -110,8 +129,7 @@ impl<'a> Code<'a> {
         let is_test = |index: usize| {
             matches!(self.text(index), "test" | "bench" | "rstest") && self.text(index - 2) != "not"
         };
-        self.text(bracket + 1) != "cfg_attr"
-            && (bracket + 1..self.last_of_group[bracket]).any(is_test)
+        self.text(bracket + 1) != "cfg_attr" && (bracket + 1..self.partner[bracket]).any(is_test)
     }
 }
 
