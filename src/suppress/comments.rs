@@ -11,7 +11,10 @@ const MARKER: &str = "sharecheck:";
 
 #[derive(Debug, Default)]
 pub struct Comments {
+    /// Sorted by rule, and then by where their scope starts.
     pub allowances: Vec<Allowance>,
+    /// For each allowance, the furthest end of its scope and its rule's earlier ones.
+    reaches: Vec<usize>,
     /// Where a comment is wrong, and how.
     pub mistakes: Vec<(Range<usize>, String)>,
 }
@@ -36,7 +39,12 @@ enum Scope {
 }
 
 impl Allowance {
-    pub fn covers(&self, place: &Range<usize>) -> bool {
+    fn bounds(&self) -> &Range<usize> {
+        let (Scope::Lines(range) | Scope::Code(range)) = &self.scope;
+        range
+    }
+
+    fn covers(&self, place: &Range<usize>) -> bool {
         match &self.scope {
             Scope::Lines(lines) => place.start < lines.end && lines.start < place.end,
             Scope::Code(code) => code.contains(&place.start),
@@ -99,7 +107,34 @@ impl Comments {
                 }
             }
         }
+        found.index();
         Some(found)
+    }
+
+    fn index(&mut self) {
+        self.allowances.sort_by_key(|allowance| (allowance.rule, allowance.bounds().start));
+        for of_rule in self.allowances.chunk_by(|a, b| a.rule == b.rule) {
+            self.reaches.extend(of_rule.iter().scan(0, |reach, allowance| {
+                *reach = allowance.bounds().end.max(*reach);
+                Some(*reach)
+            }));
+        }
+    }
+
+    /// Marks every allowance that covers a finding's place as used, and says whether one does.
+    pub fn suppress(&mut self, rule: &str, place: &Range<usize>) -> bool {
+        let end = self
+            .allowances
+            .partition_point(|each| (each.rule, each.bounds().start) <= (rule, place.end));
+        let earlier = self.allowances[..end].iter_mut().zip(&self.reaches).rev();
+        let in_reach =
+            earlier.take_while(|(each, reach)| each.rule == rule && **reach > place.start);
+        let mut suppressed = false;
+        for (allowance, _) in in_reach.filter(|(each, _)| each.covers(place)) {
+            allowance.used = true;
+            suppressed = true;
+        }
+        suppressed
     }
 }
 
@@ -135,10 +170,14 @@ mod tests {
     fn assert_scope(template: &str) {
         for ending in ["\n", "\r\n"] {
             let text = template.replace('@', ALLOW).replace('\n', ending);
-            let allowance = &Comments::read(&text).unwrap().allowances[0];
+            let mut comments = Comments::read(&text).unwrap();
             for (word, covered) in [("IN", true), ("OUT", false)] {
                 for (at, _) in text.match_indices(word) {
-                    assert_eq!(allowance.covers(&(at..at + 2)), covered, "byte {at} of {text}");
+                    assert_eq!(
+                        comments.suppress("unused_suppression", &(at..at + 2)),
+                        covered,
+                        "byte {at} of {text}"
+                    );
                 }
             }
         }
@@ -149,6 +188,7 @@ mod tests {
         for template in [
             "OUT;\nIN; IN; @\nOUT;",
             "if OUT {\n}\nIN\n.f(|| {\nIN;\n})\n.g(); @\nOUT;",
+            "OUT;\n@\nfn f() {\nIN; @\nIN;\n}\nOUT;\nIN; @",
             "a.OUT()\n.IN() @\n.OUT();",
             "OUT;\n@\n// more\nlet x: Map<A,\nB> = S {\nIN\n}\n.f(|a, b| IN);\nOUT;",
             "@\n/// Docs.\n#[inline]\npub fn f<A,\nB>() where A: X,\nB: Y,\n{ IN; }\nfn g() { OUT }",

@@ -83,16 +83,12 @@ pub fn apply(
     suppressed
 }
 
-/// Marks every allowance that covers an end of the finding as used, and says whether one does.
+/// Asks at every end, so that a comment at each of them counts as used.
 fn suppress(by_file: &mut FxHashMap<FileId, Comments>, finding: &Finding) -> bool {
     let mut suppressed = false;
     for end in std::iter::once(&finding.primary.span).chain(&finding.other_ends) {
-        let Some(comments) = by_file.get_mut(&end.file) else { continue };
-        for allowance in &mut comments.allowances {
-            if allowance.covers(&end.range.bytes()) && allowance.rule == finding.rule {
-                allowance.used = true;
-                suppressed = true;
-            }
+        if let Some(comments) = by_file.get_mut(&end.file) {
+            suppressed |= comments.suppress(finding.rule, &end.range.bytes());
         }
     }
     suppressed
