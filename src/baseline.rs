@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use sharecheck_analyzer::discover::ProblemKind;
+use sharecheck_analyzer::discover::{ProblemKind, is_repository};
 
 use crate::check::{Checked, Entry, Standing};
 use crate::identity::Identity;
-use crate::paths::{Paths, is_repository, relative};
+use crate::paths::{Paths, relative};
 use crate::{atomic, rules};
 
 const VERSION: u32 = 1;

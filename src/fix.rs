@@ -173,6 +173,10 @@ impl FileSystem for Edited {
     fn walk(&self, folder: &Path) -> Listing {
         Disk.walk(folder)
     }
+
+    fn ignores(&self, file: &Path) -> bool {
+        Disk.ignores(file)
+    }
 }
 
 #[cfg(test)]

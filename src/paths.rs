@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use sharecheck_analyzer::discover::{
-    Disk, FileSystem, Problem, ProblemKind, Request, decode_settings,
+    Disk, FileSystem, Problem, ProblemKind, Request, decode_settings, is_repository,
 };
 
 use crate::panics;
@@ -73,10 +73,6 @@ impl Paths {
         let in_folder = || Some(Disk.resolve_folder(path.parent()?)?.join(path.file_name()?));
         in_folder().unwrap_or_else(|| path.clone())
     }
-}
-
-pub fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").exists()
 }
 
 /// With `/` on every platform.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use sharecheck_analyzer::discover::Workspace;
+use sharecheck_analyzer::discover::{Workspace, is_repository};
 use sharecheck_analyzer::finding::{Finding, Severity};
 use sharecheck_analyzer::models::UserModels;
 use toml::Spanned;
@@ -16,7 +16,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::args::Args;
 use crate::lines::Lines;
-use crate::paths::{Paths, is_repository};
+use crate::paths::Paths;
 use layer::{Layer, Mistake};
 pub use levels::{FailOn, Level, Selector};
 

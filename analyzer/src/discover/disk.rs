@@ -73,6 +73,20 @@ impl FileSystem for Disk {
         }
         listing
     }
+
+    fn ignores(&self, file: &Path) -> bool {
+        let mut rules = Vec::new();
+        let top = file.ancestors().position(is_repository).unwrap_or_default();
+        let chain: Vec<_> = file.ancestors().take(top + 1).collect();
+        chain.windows(2).rev().any(|pair| {
+            rules.push(read_rules(pair[1], ".gitignore"));
+            is_ignored(&rules, pair[0], pair[0] != file)
+        })
+    }
+}
+
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
 }
 
 fn is_build_output(folder: &Path) -> bool {
@@ -83,7 +97,7 @@ fn is_build_output(folder: &Path) -> bool {
 /// The ignore rules of the surrounding repository, outermost first. They do not apply inside a
 /// folder that they ignore, since the user asked for it by name.
 fn rules_above(folder: &Path) -> Vec<Gitignore> {
-    let Some(top) = folder.ancestors().position(|above| above.join(".git").exists()) else {
+    let Some(top) = folder.ancestors().position(is_repository) else {
         return Vec::new();
     };
     let chain: Vec<_> = folder.ancestors().take(top + 1).collect();

@@ -38,6 +38,11 @@ pub trait FileSystem: Sync {
     /// Searches a resolved folder, passing over hidden and ignored entries and linked folders.
     fn walk(&self, folder: &Path) -> Listing;
 
+    /// Whether git would ignore a file at this path, which need not exist.
+    fn ignores(&self, _file: &Path) -> bool {
+        false
+    }
+
     fn resolve_file(&self, path: &Path) -> Option<PathBuf> {
         self.resolve(path).and_then(|(path, kind)| (kind == EntryKind::File).then_some(path))
     }

@@ -20,7 +20,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 
-pub use disk::Disk;
+pub use disk::{Disk, is_repository};
 pub use file_system::{EntryKind, FileSystem, Listing, MAX_FILE_SIZE, decode_settings};
 pub use memory::Memory;
 pub use workspace::*;

@@ -50,7 +50,7 @@ impl Unit {
         let module = match &link.target {
             LinkTarget::Module(module) => module,
             LinkTarget::Include(path) => {
-                let unit = self.child(fs, &join(&self.folder, path), Nesting::Beside);
+                let unit = self.child(fs, &self.beside(path), Nesting::Beside);
                 return Vec::from_iter(unit);
             }
         };
@@ -99,6 +99,17 @@ impl Unit {
         units.sort_by(|a, b| a.file.cmp(&b.file));
         units.dedup_by(|a, b| a.file == b.file);
         units
+    }
+
+    pub fn beside(&self, written: &str) -> PathBuf {
+        join(&self.folder, written)
+    }
+
+    /// Where the file of a plain `mod name;` would be.
+    pub fn usual_files(&self, link: &Link, name: &str) -> [PathBuf; 2] {
+        let mut folder = self.own_folder().unwrap_or_else(|| self.folder.clone());
+        folder.extend(link.parents.iter().map(|inline| &inline.name));
+        [folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")]
     }
 
     /// The folder that holds this module's own modules and nothing else, if there can be one.

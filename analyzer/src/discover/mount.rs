@@ -14,12 +14,13 @@ use super::plan::{Plan, PlannedCrate, identifier};
 use super::select::{Candidate, Selection};
 use super::{CrateId, CrateKind, Mount, MountId, Problem, ProblemKind, Workspace};
 use crate::source::{FileId, SourceFile};
-use crate::syntax::{Link, LinkTarget};
+use crate::syntax::{Link, LinkTarget, ModuleName};
 
 /// How deep files may nest as modules.
 const MAX_MODULE_DEPTH: usize = 128;
 /// Files that each load the next one twice would otherwise give exponentially many modules.
 const MAX_MOUNTS_OF_A_FILE_IN_A_CRATE: usize = 8;
+const MAX_PROBLEMS_OF_A_FILE: usize = 100;
 
 pub(super) fn mount(loader: Loader<'_>, plan: Plan, selection: &Selection) -> Workspace {
     loader.preload(plan.crates.iter().map(|planned| &planned.root));
@@ -161,24 +162,34 @@ impl Builder<'_> {
     }
 
     fn report_missing(&mut self, from: FileId, link: &Link, planned: &PlannedCrate) {
-        let cause = match &link.target {
-            LinkTarget::Module(module) => format!("found no file for module `{}`", module.name),
-            LinkTarget::Include(path) => format!("found no file `{path}` to include"),
+        let File { unit, problems, .. } = &self.files[from.index()];
+        if problems.len() >= MAX_PROBLEMS_OF_A_FILE {
+            return;
+        }
+        let (cause, expected) = match &link.target {
+            LinkTarget::Module(ModuleName { name, path, .. }) => {
+                let written = path.as_ref().map(|path| vec![unit.beside(path)]);
+                let expected = written.unwrap_or_else(|| unit.usual_files(link, name).into());
+                (format!("found no file for module `{name}`"), expected)
+            }
+            LinkTarget::Include(path) => {
+                (format!("found no file `{path}` to include"), vec![unit.beside(path)])
+            }
         };
-        // A build script may be what writes the file.
-        let excused = self.plan.has_build_script(planned.package);
+        // A fresh checkout lacks the files that its build writes.
+        let is_built = self.plan.has_build_script(planned.package)
+            || expected.iter().any(|file| self.loader.fs.ignores(file));
         self.report(
             from,
             link,
-            if excused { ProblemKind::Warning } else { ProblemKind::Error },
+            if is_built { ProblemKind::Warning } else { ProblemKind::Error },
             cause,
         );
     }
 
     fn report(&mut self, from: FileId, link: &Link, kind: ProblemKind, cause: String) {
-        const MAX_FOR_A_FILE: usize = 100;
         let file = &mut self.files[from.index()];
-        if file.problems.len() < MAX_FOR_A_FILE {
+        if file.problems.len() < MAX_PROBLEMS_OF_A_FILE {
             let problem = Problem::new(kind, &file.unit.file, cause);
             file.problems.push(problem.at(file.source.text.as_bytes(), link.range.start as usize));
         }
