@@ -1,6 +1,6 @@
 //! Typed indexes into vectors.
 
-/// Declares an id type, and lets it index a `Vec` of the given element.
+/// Declares an id type, and lets it index a `Vec` of the given element, which may borrow for `'w`.
 macro_rules! define_id {
     ($(#[$doc:meta])* $name:ident $(for $element:ty)?) => {
         $(#[$doc])*
@@ -18,7 +18,7 @@ macro_rules! define_id {
         }
 
         $(
-            impl std::ops::Index<$name> for Vec<$element> {
+            impl<'w> std::ops::Index<$name> for Vec<$element> {
                 type Output = $element;
 
                 fn index(&self, id: $name) -> &$element {
@@ -26,7 +26,7 @@ macro_rules! define_id {
                 }
             }
 
-            impl std::ops::IndexMut<$name> for Vec<$element> {
+            impl<'w> std::ops::IndexMut<$name> for Vec<$element> {
                 fn index_mut(&mut self, id: $name) -> &mut $element {
                     &mut self[id.index()]
                 }

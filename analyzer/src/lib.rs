@@ -2,13 +2,26 @@
 
 mod analysis;
 pub mod discover;
+mod edit;
 pub mod finding;
+mod fixes;
+pub mod flow;
+mod func;
 mod id;
+mod index;
+mod intern;
 pub mod models;
+pub mod program;
+pub mod query;
 pub mod source;
+pub mod summary;
 pub mod syntax;
+pub mod ty;
+pub mod words;
 
 pub use analysis::{Analysis, Stats};
+pub use func::Func;
+pub use index::Site;
 
 /// An interned name. Copying, comparing and hashing cost as much as for a pointer.
 pub type Symbol = ustr::Ustr;

@@ -1,4 +1,22 @@
-//! What outside types and functions do.
+//! What outside types and functions do, as a table of data.
+
+mod parse;
+mod row;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use row::{Actions, Class, Family, LockKind, Mode, Operator, Origin, Row, Term};
+
+use crate::Symbol;
+
+const TABLES: [&str; 4] = [
+    include_str!("core.table"),
+    include_str!("collections.table"),
+    include_str!("locks.table"),
+    include_str!("tasks.table"),
+];
 
 /// A project's own rows for the model table. Each entry is a path such as `my_crate::sync::Lock`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,5 +33,289 @@ pub struct UserModels {
 
 /// The built-in locks that a project's own lock can be declared to behave like.
 pub fn builtin_locks() -> Vec<&'static str> {
-    vec!["std::sync::Mutex", "parking_lot::Mutex", "parking_lot::RwLock", "tokio::sync::Mutex"]
+    vec![
+        "std::sync::Mutex",
+        "std::sync::RwLock",
+        "std::cell::RefCell",
+        "parking_lot::Mutex",
+        "parking_lot::RwLock",
+        "parking_lot::ReentrantMutex",
+        "tokio::sync::Mutex",
+        "tokio::sync::RwLock",
+        "spin::Mutex",
+        "spin::RwLock",
+        "dashmap::DashMap",
+    ]
+}
+
+/// An item's crate, its name, and the segment between them that comes last. Re-exports make the
+/// rest of a path unreliable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ItemPath {
+    pub krate: Symbol,
+    pub parent: Option<Symbol>,
+    pub name: Option<Symbol>,
+}
+
+impl ItemPath {
+    pub fn root(krate: Symbol) -> Self {
+        Self { krate, parent: None, name: None }
+    }
+
+    pub fn child(self, name: Symbol) -> Self {
+        Self { krate: self.krate, parent: self.name, name: Some(name) }
+    }
+
+    fn parse(text: &str) -> Self {
+        let mut segments = text.trim_start_matches("::").split("::");
+        let krate = segments.next().unwrap_or_default().replace('-', "_");
+        segments.map(Symbol::from).fold(Self::root(Symbol::from(&krate)), Self::child)
+    }
+
+    fn in_any_module(self) -> Option<Self> {
+        let in_type = self.parent.is_some_and(|parent| parent.starts_with(char::is_uppercase));
+        (!in_type).then_some(Self { parent: None, ..self })
+    }
+}
+
+/// The families that the analysis itself builds values of.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub any: Family,
+    pub macros: Family,
+    pub pointer: Family,
+    pub option: Family,
+    pub result: Family,
+    pub future: Family,
+    pub iterator: Family,
+    pub slice: Family,
+    pub text: Family,
+    pub string: Family,
+    pub vec: Family,
+    pub lazy: Family,
+    pub thread_local: Family,
+}
+
+#[derive(Default)]
+pub struct Models {
+    names: FxHashMap<Symbol, Family>,
+    /// By family, as are the constructors.
+    methods: Vec<FxHashMap<Symbol, Arc<Row>>>,
+    constructors: Vec<FxHashMap<Symbol, Arc<Row>>>,
+    types: FxHashMap<ItemPath, Family>,
+    functions: FxHashMap<ItemPath, Arc<Row>>,
+    crate_aliases: FxHashMap<Symbol, Symbol>,
+    origins: FxHashMap<ItemPath, Origin>,
+    generators: FxHashSet<Symbol>,
+    described_crates: FxHashSet<Symbol>,
+    /// The paths that came from `UserModels`, which may name the project's own items.
+    declared: FxHashSet<ItemPath>,
+}
+
+impl Models {
+    pub fn new(user: &UserModels) -> Self {
+        let mut models = Self::default();
+        TABLES.iter().for_each(|table| models.read(table));
+        models.described_crates = models.types.keys().map(|path| path.krate).collect();
+        models.add_user_rows(user);
+        models
+    }
+
+    fn read(&mut self, table: &str) {
+        let mut current = None;
+        for line in table.replace("\r\n", "\n").replace("\\\n", " ").lines().map(str::trim) {
+            let words: Vec<&str> = line.split_whitespace().collect();
+            match words[..] {
+                [] | ["#", ..] => {}
+                ["crate", name, ref others @ ..] => {
+                    self.crate_aliases.extend(
+                        others.iter().map(|&other| (Symbol::from(other), Symbol::from(name))),
+                    );
+                }
+                ["origin", origin, ref paths @ ..] => {
+                    let origin = parse::origin(origin);
+                    self.origins.extend(paths.iter().map(|path| (ItemPath::parse(path), origin)));
+                }
+                ["generators", ref crates @ ..] => {
+                    self.generators.extend(crates.iter().copied().map(Symbol::from));
+                }
+                ["functions"] => current = None,
+                ["type", name, ref rest @ ..] => current = Some(self.add_family(name, rest)),
+                ["like", parent] => {
+                    let (Some(family), parent) = (current, self.named(parent.into())) else {
+                        panic!("model table: `like` outside a type");
+                    };
+                    for rows in [&mut self.methods, &mut self.constructors] {
+                        let inherited = rows[parent.index as usize].clone();
+                        rows[family.index as usize].extend(inherited);
+                    }
+                }
+                _ => self.add_row(current, line),
+            }
+        }
+    }
+
+    fn add_family(&mut self, name: &str, words: &[&str]) -> Family {
+        let (paths, class): (Vec<&str>, Vec<&str>) = words.iter().partition(|w| w.contains("::"));
+        let family = Family { index: self.methods.len() as u16, class: parse::class(&class) };
+        self.methods.push(FxHashMap::default());
+        self.constructors.push(FxHashMap::default());
+        self.names.insert(name.into(), family);
+        self.types.extend(paths.iter().map(|path| (ItemPath::parse(path), family)));
+        family
+    }
+
+    fn add_row(&mut self, family: Option<Family>, line: &str) {
+        let (names, row) = parse::row(line);
+        let row = Arc::new(row);
+        for name in names {
+            let row = Arc::clone(&row);
+            match (family.map(|family| family.index as usize), name.strip_prefix("::")) {
+                (Some(index), Some(name)) => self.constructors[index].insert(name.into(), row),
+                (Some(index), None) => self.methods[index].insert(name.into(), row),
+                (None, _) => self.functions.insert(ItemPath::parse(name), row),
+            };
+        }
+    }
+
+    fn add_user_rows(&mut self, user: &UserModels) {
+        let handles = user.handles.iter().map(|path| (path, "std::sync::Arc"));
+        for (path, like) in user.locks.iter().map(|(path, like)| (path, &**like)).chain(handles) {
+            if let Some(family) = self.family(ItemPath::parse(like)) {
+                for path in self.declare(path) {
+                    self.types.insert(path, family);
+                }
+            }
+        }
+        let spawn = Arc::new(parse::row("-> Task(ran) ! spawns").1);
+        for path in &user.spawns {
+            for path in self.declare(path) {
+                self.functions.insert(path, Arc::clone(&spawn));
+            }
+        }
+        for path in &user.specs {
+            let path = ItemPath::parse(path);
+            self.origins.insert(ItemPath { parent: None, ..path }, Origin::Declared);
+        }
+    }
+
+    /// The path as written, and as it reads from wherever the item is defined.
+    fn declare(&mut self, path: &str) -> Vec<ItemPath> {
+        let path = ItemPath::parse(path);
+        let paths: Vec<_> = std::iter::once(path).chain(path.in_any_module()).collect();
+        self.declared.extend(&paths);
+        paths
+    }
+
+    pub fn known(&self) -> Known {
+        let named = |name: &str| self.named(name.into());
+        Known {
+            any: named("Any"),
+            macros: named("Macros"),
+            pointer: named("Pointer"),
+            option: named("Option"),
+            result: named("Result"),
+            future: named("Future"),
+            iterator: named("Iter"),
+            slice: named("Slice"),
+            text: named("Str"),
+            string: named("String"),
+            vec: named("Vec"),
+            lazy: named("Lazy"),
+            thread_local: named("ThreadLocal"),
+        }
+    }
+
+    /// The family that the table itself calls `name`.
+    pub fn named(&self, name: Symbol) -> Family {
+        *self.names.get(&name).unwrap_or_else(|| panic!("model table: unknown type `{name}`"))
+    }
+
+    /// The name under which the table lists a package.
+    pub fn crate_name(&self, package: Symbol) -> Symbol {
+        self.crate_aliases.get(&package).copied().unwrap_or(package)
+    }
+
+    pub fn describes_crate(&self, package: Symbol) -> bool {
+        self.described_crates.contains(&self.crate_name(package))
+    }
+
+    pub fn generates_protobuf(&self, package: Symbol) -> bool {
+        self.generators.contains(&package)
+    }
+
+    /// Whether the settings describe this item, in place of its source.
+    pub fn is_declared(&self, path: ItemPath) -> bool {
+        !self.declared.is_empty()
+            && (self.declared.contains(&path)
+                || path.in_any_module().is_some_and(|path| self.declared.contains(&path)))
+    }
+
+    pub fn family(&self, path: ItemPath) -> Option<Family> {
+        self.types.get(&path).or_else(|| self.types.get(&path.in_any_module()?)).copied()
+    }
+
+    pub fn function(&self, path: ItemPath) -> Option<&Row> {
+        let row = self.functions.get(&path).or_else(|| self.functions.get(&path.in_any_module()?));
+        row.map(|row| &**row)
+    }
+
+    pub fn method(&self, family: Family, name: Symbol) -> Option<&Row> {
+        self.methods[family.index as usize].get(&name).map(|row| &**row)
+    }
+
+    pub fn constructor(&self, family: Family, name: Symbol) -> Option<&Row> {
+        self.constructors[family.index as usize].get(&name).map(|row| &**row)
+    }
+
+    pub fn origin(&self, path: ItemPath) -> Option<Origin> {
+        [None, path.name, path.parent]
+            .into_iter()
+            .find_map(|name| self.origins.get(&ItemPath { krate: path.krate, parent: None, name }))
+            .copied()
+    }
+
+    /// The guard that a lock of this kind yields.
+    pub fn guard(&self, kind: LockKind, mode: Mode) -> Family {
+        let mode = if mode == Mode::Write { Mode::Write } else { Mode::Read };
+        let guards = self.names.values().filter(|family| family.class == Class::Guard(kind, mode));
+        *guards.min_by_key(|family| family.index).expect("model table: a guard for each lock kind")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(models: &Models, term: &Term) -> usize {
+        let all = |terms: &[Term]| terms.iter().map(|term| check(models, term)).sum::<usize>();
+        let missing = |name| usize::from(!models.names.contains_key(name));
+        match term {
+            Term::Wrap(name, terms) => missing(name) + all(terms),
+            Term::Channel(sender, receiver) => missing(sender) + missing(receiver),
+            Term::Own(terms) | Term::Tuple(terms) | Term::Either(terms) => all(terms),
+            Term::Apply(_, term) => check(models, term),
+            _ => 0,
+        }
+    }
+
+    #[test]
+    fn every_term_names_a_described_type() {
+        let models = Models::new(&UserModels::default());
+        let tables = models.methods.iter().chain(&models.constructors);
+        for row in tables.flat_map(|rows| rows.values()).chain(models.functions.values()) {
+            for term in row.passes.iter().chain(&row.result) {
+                assert_eq!(check(&models, term), 0, "{term:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_lock_offered_in_settings_is_described() {
+        let models = Models::new(&UserModels::default());
+        for lock in builtin_locks() {
+            let family = models.family(ItemPath::parse(lock));
+            assert!(family.is_some_and(|family| family.class.is_lock()), "{lock}");
+        }
+    }
 }

@@ -206,3 +206,14 @@ pub struct GenericArgs {
     /// Without `'`; `'_` is left out.
     pub lifetimes: Vec<Symbol>,
 }
+
+impl TypeRef {
+    /// The named lifetime of a reference, also of one inside an `Option` or the like.
+    pub fn reference_lifetime(&self) -> Option<Symbol> {
+        match self {
+            TypeRef::Ref { lifetime, .. } => *lifetime,
+            TypeRef::Path(path) => path.args.as_ref()?.types.first()?.reference_lifetime(),
+            _ => None,
+        }
+    }
+}

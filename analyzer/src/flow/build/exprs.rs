@@ -1,0 +1,268 @@
+//! Evaluates one expression.
+
+use super::thunks::Work;
+use super::{Builder, Values};
+use crate::Symbol;
+use crate::flow::{EventKind, Exit, Initializer, LoopForm, Path, Root, ValueId, ValueKind};
+use crate::models::Class;
+use crate::program::{AdtId, Namespace, Res};
+use crate::syntax::{BinaryOp, ExprId, ExprKind, Literal, NamePath, StaticKind, StructLiteral};
+use crate::ty::{Head, Substitution, Ty};
+
+impl<'w> Builder<'_, 'w> {
+    pub(super) fn eval(&mut self, expr: ExprId) -> ValueId {
+        let outer = std::mem::replace(&mut self.expr, expr);
+        let value = self.eval_kind(&self.body.exprs[expr].kind);
+        self.expr = outer;
+        self.flow.expr_values[expr.index()] = value;
+        self.keep_if_extended(expr, value);
+        value
+    }
+
+    pub(super) fn eval_all(&mut self, exprs: &[ExprId]) -> Values {
+        exprs.iter().map(|&expr| self.eval(expr)).collect()
+    }
+
+    fn eval_kind(&mut self, kind: &'w ExprKind) -> ValueId {
+        match *kind {
+            ExprKind::Local(local) => self.read_local(local),
+            ExprKind::Path(ref path) => self.path_value(path),
+            ExprKind::Literal(literal) => self.literal(literal),
+            ExprKind::Field { base, name } => {
+                let base = self.eval(base);
+                self.field(base, name)
+            }
+            ExprKind::Index { base, index } => self.index(base, index),
+            ExprKind::Call { callee, ref args } => self.call(callee, args),
+            ExprKind::Method(ref call) => self.method_call(call),
+            ExprKind::Struct(ref literal) => self.struct_literal(literal),
+            ExprKind::Tuple(ref parts) => {
+                let parts = self.eval_all(parts);
+                self.tuple(&parts)
+            }
+            ExprKind::Array(ref parts) => {
+                let parts = self.eval_all(parts);
+                let element = parts.first().map_or(Ty::UNKNOWN, |&first| self.ty(first));
+                self.aggregate(Ty::model(self.program.known.slice, &[element]), &parts)
+            }
+            ExprKind::Repeat { value, count, vec } => {
+                self.expected = self
+                    .expected
+                    .filter(|(expr, _)| *expr == self.expr)
+                    .map(|(_, ty)| (value, ty.arg(0)));
+                let (value, count) = (self.eval(value), self.eval(count));
+                let family = if vec { self.program.known.vec } else { self.program.known.slice };
+                self.fresh(Ty::model(family, &[self.ty(value)]), ValueKind::Repeat { value, count })
+            }
+            ExprKind::Range { start, end, .. } => {
+                let start = start.map(|start| self.eval(start));
+                let end = end.map(|end| self.eval(end)).or(start).unwrap_or(ValueId::NONE);
+                self.fresh(
+                    Ty::model(self.program.known.iterator, &[Ty::NUMBER]),
+                    ValueKind::Range { end },
+                )
+            }
+            ExprKind::Borrow { operand, mutable, raw } => {
+                let operand = self.eval(operand);
+                if raw { self.pointer(operand, mutable) } else { self.reference(operand, mutable) }
+            }
+            ExprKind::Deref(operand) => {
+                let operand = self.eval(operand);
+                self.target(operand)
+            }
+            ExprKind::Not(operand) => {
+                let operand = self.eval(operand);
+                self.fresh(self.ty(operand), ValueKind::Not(operand))
+            }
+            ExprKind::Negate(operand) => {
+                let operand = self.eval(operand);
+                self.derived(self.ty(operand), &[operand])
+            }
+            ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. }
+            | ExprKind::Let { .. }
+            | ExprKind::Matches { .. } => {
+                let (value, failed) = self.condition(self.expr);
+                self.join(failed);
+                value
+            }
+            ExprKind::Binary { op, left, right } => {
+                let (left, right) = (self.eval(left), self.eval(right));
+                let is_number = self.ty(left).without_refs() == Ty::NUMBER;
+                let ty = match op {
+                    BinaryOp::Arithmetic if is_number => Ty::NUMBER,
+                    BinaryOp::Arithmetic => Ty::UNKNOWN,
+                    _ => Ty::BOOL,
+                };
+                self.fresh(ty, ValueKind::Binary(op, left, right))
+            }
+            ExprKind::Assign { target, value, compound } => self.assign(target, value, compound),
+            ExprKind::Cast { operand, ref ty } => {
+                let operand = self.eval(operand);
+                self.cast(operand, self.program.lower(&self.types, ty))
+            }
+            ExprKind::Try(operand) => {
+                self.pass_expectation(operand);
+                let operand = self.eval(operand);
+                self.question_mark(operand)
+            }
+            ExprKind::Await(operand) => {
+                let operand = self.eval(operand);
+                self.await_value(operand)
+            }
+            ExprKind::Block(ref block) => self.block(block),
+            ExprKind::If { condition, then, otherwise } => self.if_else(condition, then, otherwise),
+            ExprKind::Match { scrutinee, ref arms } => self.match_arms(scrutinee, arms),
+            ExprKind::Loop { label, body } => self.looping(LoopForm::Loop, label, |this| {
+                this.eval_scoped(body);
+                None
+            }),
+            ExprKind::While { label, condition, body } => self.while_loop(label, condition, body),
+            ExprKind::For { label, pat, iterable, body } => {
+                self.for_loop(label, pat, iterable, body)
+            }
+            ExprKind::Break { label, value } => {
+                let value = value.map_or(ValueId::NONE, |value| self.eval(value));
+                self.break_to(label, value, true)
+            }
+            ExprKind::Continue { label } => self.break_to(label, ValueId::NONE, false),
+            ExprKind::Return(value) => {
+                let scope = self.open_temporary(self.expr);
+                let value = value.map_or(ValueId::NONE, |value| self.eval(value));
+                self.close(scope, value);
+                self.leave_frame(Exit::Return, value);
+                self.diverge()
+            }
+            ExprKind::Closure(ref closure) => self.closure_value(closure, Work::Closure(closure)),
+            ExprKind::Async(ref block) => self.closure_value(block, Work::Async(block)),
+            ExprKind::Select(ref arms) => self.select(arms),
+            ExprKind::Macro(ref call) => self.macro_call(call),
+            ExprKind::Cfg { predicate, inner } => self.conditional(predicate, inner),
+            ExprKind::Unknown => self.derived(Ty::UNKNOWN, &[]),
+        }
+    }
+
+    /// The type wanted of `x?` or `x.unwrap()` is a hint for `x` too.
+    pub(super) fn pass_expectation(&mut self, operand: ExprId) {
+        if let Some((_, ty)) = self.expected.filter(|(expr, _)| *expr == self.expr) {
+            self.expected = Some((operand, ty));
+        }
+    }
+
+    fn literal(&mut self, literal: Literal) -> ValueId {
+        let ty = match literal {
+            Literal::Bool(_) => Ty::BOOL,
+            Literal::Int(_) => Ty::NUMBER,
+            Literal::Str => self.program.text_literal,
+            Literal::Other => Ty::UNKNOWN,
+        };
+        self.fresh(ty, ValueKind::Literal(literal))
+    }
+
+    fn path_value(&mut self, path: &'w NamePath) -> ValueId {
+        let last = path.segments[path.segments.len() - 1];
+        if let Some(Res::Static(id)) =
+            self.program.resolve(self.types.module, path, Namespace::Value)
+        {
+            let item = &self.program.statics[id];
+            // Each use of a `const` is a new value.
+            let is_shared =
+                item.syntax.kind != StaticKind::Const || !self.program.has_lock(item.ty);
+            let root = if is_shared { Root::Static(id) } else { Root::Fresh(self.next_value()) };
+            return self.value(item.ty, Path::new(root), ValueKind::Static);
+        }
+        if !last.starts_with(char::is_uppercase) || last == "Some" || last == "Ok" {
+            return self.thunk(Ty::UNKNOWN, Work::Function(path));
+        }
+        match self.variant_of(path) {
+            Some((adt, _)) => self.aggregate(Ty::new(Head::Adt(adt), &[]), &[]),
+            None if last == "None" => {
+                self.fresh(Ty::model(self.program.known.option, &[]), ValueKind::Failure)
+            }
+            None => self.fresh(Ty::UNKNOWN, ValueKind::Literal(Literal::Other)),
+        }
+    }
+
+    fn index(&mut self, base: ExprId, index: ExprId) -> ValueId {
+        let base = self.eval(base);
+        let (base, index) = (self.fully_deref(base), self.eval(index));
+        if matches!(self.flow.values[index].kind, ValueKind::Range { .. }) {
+            return if self.ty(base).class().is_collection() {
+                self.slice(base)
+            } else {
+                self.view(base, Ty::UNKNOWN)
+            };
+        }
+        self.emit(EventKind::Index { base, index });
+        self.element(base, Some(index))
+    }
+
+    fn cast(&mut self, operand: ValueId, to: Ty) -> ValueId {
+        match to.head() {
+            Head::Ptr { .. } => {
+                let pointer = self.coerce(operand, to);
+                self.view(pointer, Ty::new(to.head(), &[to.arg(0).or(self.ty(pointer).arg(0))]))
+            }
+            Head::Number if self.ty(operand) == Ty::NUMBER => operand,
+            Head::Number | Head::Bool => self.derived(to, &[operand]),
+            _ => self.annotate(operand, to),
+        }
+    }
+
+    fn struct_literal(&mut self, literal: &StructLiteral) -> ValueId {
+        let fields: Vec<(Symbol, ValueId)> =
+            literal.fields.iter().map(|&(name, expr)| (name, self.eval(expr))).collect();
+        let rest = literal.rest.map(|rest| self.eval(rest));
+        if let Some((adt, variant)) = self.variant_of(&literal.path) {
+            return self.construct(adt, variant, &fields, rest);
+        }
+        let parts: Values = fields.iter().map(|(_, value)| *value).chain(rest).collect();
+        let ty = self.program.lower_prefix(&self.types, &literal.path, literal.path.segments.len());
+        self.aggregate(if ty.class() == Class::Other { ty } else { Ty::UNKNOWN }, &parts)
+    }
+
+    pub(super) fn construct(
+        &mut self,
+        adt: AdtId,
+        variant: usize,
+        fields: &[(Symbol, ValueId)],
+        rest: Option<ValueId>,
+    ) -> ValueId {
+        let program = self.program;
+        let mut known = Substitution::new();
+        let mut given = Vec::with_capacity(fields.len());
+        let is_generic = !program.adts[adt].syntax.generics.params.is_empty();
+        for &(name, value) in fields {
+            if let Some(field) = program.field(adt, variant, name) {
+                if is_generic {
+                    program.fields[field].ty.bind(self.ty(value), &mut known);
+                }
+                given.push((field, self.coerce(value, program.fields[field].ty)));
+            }
+        }
+        let parts: Values = given.iter().map(|(_, value)| *value).chain(rest).collect();
+        let value = self.aggregate(program.own_type(adt).substitute(&known), &parts);
+        let event = self.emit(EventKind::Build { adt, value });
+        if let Some(rest) =
+            rest.filter(|&rest| self.path(rest).is_outer() || self.path(rest).is_copy())
+        {
+            for &field in program.adts[adt]
+                .fields
+                .iter()
+                .filter(|&&id| program.has_handle(program.fields[id].ty))
+            {
+                let inherited = self.declared_field(rest, field);
+                self.store_alias(value, self.field_step(field), inherited);
+            }
+        }
+        for (field, part) in given {
+            self.flow.initializers.push(Initializer { event, field, value: part });
+            let typed = if self.ty(part).is_unknown() {
+                self.view(part, program.fields[field].ty)
+            } else {
+                part
+            };
+            self.store_alias(value, self.field_step(field), typed);
+        }
+        value
+    }
+}

@@ -1,0 +1,264 @@
+//! Evaluates a body once, in execution order, inferring types and following guards as it goes.
+
+mod calls;
+mod control;
+mod exprs;
+mod functions;
+mod macros;
+mod ownership;
+mod patterns;
+mod places;
+mod rows;
+mod state;
+mod statements;
+mod terms;
+mod thunks;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use self::state::{Scope, State};
+use self::thunks::Thunk;
+use super::{
+    Event, EventId, EventKind, Exit, Flow, FlowStore, GuardId, Life, List, Path, Region, RegionId,
+    RegionKind, Root, Value, ValueId, ValueKind,
+};
+use crate::Symbol;
+use crate::program::{FnId, Program, TypeScope};
+use crate::source::Edition;
+use crate::syntax::{Body, ExprId, Literal};
+use crate::ty::Ty;
+
+type Values = SmallVec<[ValueId; 4]>;
+type Guards = SmallVec<[GuardId; 2]>;
+
+/// Where a `break`, `continue` or `return` goes.
+struct Target {
+    kind: TargetKind,
+    label: Option<Symbol>,
+    region: RegionId,
+    /// Jumping here ends the scopes from this depth on.
+    depth: u32,
+    exits: State,
+    repeats: State,
+    results: Values,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TargetKind {
+    Loop,
+    Block,
+    Frame,
+}
+
+struct Builder<'b, 'w> {
+    store: &'b FlowStore<'b, 'w>,
+    program: &'b Program<'w>,
+    function: FnId,
+    body: &'w Body,
+    types: TypeScope<'w>,
+    /// Tails and `if let` end their temporaries early.
+    early_drops: bool,
+    budget: u8,
+    height: Option<u8>,
+
+    flow: Flow,
+    state: State,
+    /// The expression being evaluated.
+    expr: ExprId,
+    region: RegionId,
+    cfg: Option<Symbol>,
+    depth: u32,
+    /// Where a temporary made now would live.
+    temporary: Scope,
+    targets: Vec<Target>,
+    /// By local: its latest value, and the depth of its scope.
+    locals: Vec<(ValueId, u32)>,
+    owned: FxHashMap<ValueId, Guards>,
+    /// The item of each iterator that a closure has seen.
+    items: FxHashMap<ValueId, ValueId>,
+    /// Guard ids that stand for a value with a `Drop` impl.
+    destructors: FxHashMap<GuardId, (FnId, ValueId)>,
+    /// Temporaries that the `let` being evaluated keeps alive, and until which depth.
+    extended: Vec<(ExprId, u32)>,
+    /// The type that a `let` or a field wants of an expression.
+    expected: Option<(ExprId, Ty)>,
+    thunks: Vec<Thunk<'b>>,
+    /// Closures being run, inside one another.
+    nesting: u32,
+    returned_guards: Guards,
+}
+
+/// The flow, and how many levels of callees it needed, unless that was more than `budget`.
+pub(super) fn build(store: &FlowStore<'_, '_>, function: FnId, budget: u8) -> (Flow, Option<u8>) {
+    let program = store.program;
+    let definition = &program.functions[function];
+    let Some(body) = &definition.syntax.body else { return (Flow::default(), Some(0)) };
+    let mut builder = Builder {
+        store,
+        program,
+        function,
+        body,
+        types: program.scope(function),
+        early_drops: program.edition(definition.module) >= Edition::E2024,
+        budget,
+        height: Some(0),
+        flow: Flow::default(),
+        state: State::default(),
+        expr: body.root,
+        region: RegionId::BODY,
+        cfg: None,
+        depth: 0,
+        temporary: Scope { depth: 0, life: Life::Temporary(body.root) },
+        targets: Vec::new(),
+        locals: vec![(ValueId::NONE, 0); body.locals.len()],
+        owned: FxHashMap::default(),
+        items: FxHashMap::default(),
+        destructors: FxHashMap::default(),
+        extended: Vec::new(),
+        expected: None,
+        thunks: Vec::new(),
+        nesting: 0,
+        returned_guards: Guards::new(),
+    };
+    builder.run_body();
+    let Builder { mut flow, height, returned_guards, .. } = builder;
+    flow.interface = flow.describe(&returned_guards);
+    flow.values.shrink_to_fit();
+    flow.events.shrink_to_fit();
+    flow.operands.shrink_to_fit();
+    flow.regions.shrink_to_fit();
+    flow.bindings.shrink_to_fit();
+    (flow, height)
+}
+
+impl Builder<'_, '_> {
+    fn run_body(&mut self) {
+        let (body, entry) = (self.body, EventId(0));
+        self.flow.expr_values = vec![ValueId::NONE; body.exprs.len()];
+        self.flow.values.reserve(body.exprs.len() + 4);
+        let root = Region {
+            kind: RegionKind::Body,
+            parent: None,
+            expr: body.root,
+            thread: RegionId::BODY,
+            first: entry,
+            end: entry,
+        };
+        self.flow.regions.push(root);
+        self.state.tail = Some(self.record(EventKind::Join));
+        self.value(Ty::UNIT, Path::UNKNOWN, ValueKind::Literal(Literal::Other));
+
+        let signature = self.program.signature(self.function);
+        let outer = self.open();
+        for (index, (&pat, &ty)) in body.params.iter().zip(&signature.params).enumerate() {
+            let index = index as u32;
+            let value = self.value(ty, Path::new(Root::Param(index)), ValueKind::Param(index));
+            self.receive_guard(value, index);
+            self.bind(pat, value, self.depth);
+        }
+        self.push_target(TargetKind::Frame, None);
+        self.expected = Some((body.root, signature.output));
+        let result = self.eval_scoped(body.root);
+        let result = self.coerce(result, signature.output);
+        self.leave_frame(Exit::Return, result);
+        self.targets.pop();
+        self.close(outer, ValueId::NONE);
+        self.run_forgotten_thunks();
+        self.flow.regions[RegionId::BODY].end = EventId::new(self.flow.events.len());
+    }
+
+    /// Adds an event off the current path.
+    fn record(&mut self, kind: EventKind) -> EventId {
+        let held = if kind == EventKind::Join { List::default() } else { self.held_now() };
+        let (expr, region, tail) = (self.expr, self.region, self.state.tail);
+        self.flow.events.push(Event {
+            kind,
+            expr,
+            region,
+            held,
+            predecessors: [tail, None],
+            dominator: tail,
+        });
+        EventId::new(self.flow.events.len() - 1)
+    }
+
+    fn emit(&mut self, kind: EventKind) -> EventId {
+        let event = self.record(kind);
+        self.state.tail = self.state.tail.map(|_| event);
+        event
+    }
+
+    fn list(&mut self, values: &[ValueId]) -> List {
+        List::append(&mut self.flow.operands, values.iter().copied())
+    }
+
+    fn next_value(&self) -> ValueId {
+        ValueId::new(self.flow.values.len())
+    }
+
+    fn value(&mut self, ty: Ty, path: Path, kind: ValueKind) -> ValueId {
+        let at = self.state.tail.unwrap_or(EventId(0));
+        self.flow.values.push(Value {
+            ty,
+            path,
+            kind,
+            expr: self.expr,
+            at,
+            guard: None,
+            unbound: false,
+        });
+        ValueId::new(self.flow.values.len() - 1)
+    }
+
+    /// A value that is an alias of nothing.
+    fn fresh(&mut self, ty: Ty, kind: ValueKind) -> ValueId {
+        self.value(ty, Path::new(Root::Fresh(self.next_value())), kind)
+    }
+
+    fn derived(&mut self, ty: Ty, from: &[ValueId]) -> ValueId {
+        let operands = self.list(from);
+        self.fresh(ty, ValueKind::Derived(operands))
+    }
+
+    fn ty(&self, value: ValueId) -> Ty {
+        self.flow.ty(value)
+    }
+
+    fn path(&self, value: ValueId) -> Path {
+        self.flow.path(value)
+    }
+
+    fn in_region<T>(&mut self, kind: RegionKind, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (id, parent) = (RegionId::new(self.flow.regions.len()), self.region);
+        let own_thread = matches!(kind, RegionKind::Task | RegionKind::Deferred);
+        let thread = if own_thread { id } else { self.flow.regions[parent].thread };
+        let first = EventId::new(self.flow.events.len());
+        self.flow.regions.push(Region {
+            kind,
+            parent: Some(parent),
+            expr: self.expr,
+            thread,
+            first,
+            end: first,
+        });
+        self.region = id;
+        let result = work(self);
+        self.region = parent;
+        self.flow.regions[id].end = EventId::new(self.flow.events.len());
+        result
+    }
+
+    fn push_target(&mut self, kind: TargetKind, label: Option<Symbol>) {
+        let (exits, repeats, results) = Default::default();
+        self.targets.push(Target {
+            kind,
+            label,
+            region: self.region,
+            depth: self.depth + 1,
+            exits,
+            repeats,
+            results,
+        });
+    }
+}

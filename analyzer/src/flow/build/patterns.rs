@@ -1,0 +1,186 @@
+//! Binds patterns, and says what a match tests.
+
+use smallvec::SmallVec;
+
+use super::Builder;
+use super::state::{Scope, State};
+use crate::Symbol;
+use crate::flow::{Life, Test, ValueId, ValueKind};
+use crate::program::{AdtId, Namespace, Res};
+use crate::syntax::{Literal, LocalId, NamePath, Pat, PatId};
+use crate::ty::{Head, Ty};
+
+/// What must hold for a pattern to match.
+pub(super) type Tests = SmallVec<[(ValueId, Test); 2]>;
+
+impl Builder<'_, '_> {
+    /// Binds the locals of a pattern, which live in the scope at `depth`.
+    pub(super) fn bind(&mut self, pat: PatId, value: ValueId, depth: u32) -> Tests {
+        let mut tests = Tests::new();
+        self.bind_into(pat, value, depth, &mut tests);
+        tests
+    }
+
+    /// Continues where the pattern matched, and returns the state where it did not.
+    pub(super) fn branch_on(&mut self, pat: PatId, value: ValueId, depth: u32) -> (Tests, State) {
+        let before = self.state.clone();
+        let tests = self.bind(pat, value, depth);
+        for &(value, test) in &tests {
+            self.assume(value, test);
+        }
+        let matched = std::mem::replace(&mut self.state, before);
+        match tests[..] {
+            [] => self.state.tail = None,
+            [(value, Test::Present)] => self.assume(value, Test::Absent),
+            [(value, Test::Absent)] => self.assume(value, Test::Present),
+            [(value, Test::True)] => self.assume(value, Test::False),
+            [(value, Test::False)] => self.assume(value, Test::True),
+            _ => tests.iter().take(8).for_each(|&(value, _)| self.assume(value, Test::Examined)),
+        }
+        (tests, std::mem::replace(&mut self.state, matched))
+    }
+
+    fn bind_into(&mut self, pat: PatId, value: ValueId, depth: u32, tests: &mut Tests) {
+        let body = self.body;
+        match &body.pats[pat] {
+            Pat::Wild => {}
+            Pat::Bind { local, by_ref, inner } => {
+                let bound = if *by_ref { self.reference(value, true) } else { value };
+                self.bind_local(*local, bound, depth);
+                if let Some(inner) = inner {
+                    self.bind_into(*inner, value, depth, tests);
+                }
+            }
+            Pat::Typed(inner, ty) => {
+                let value = self.annotate(value, self.program.lower(&self.types, ty));
+                self.bind_into(*inner, value, depth, tests);
+            }
+            Pat::Ref(inner) => {
+                let target = self.target(value);
+                self.bind_into(*inner, target, depth, tests);
+            }
+            Pat::Or(cases) => {
+                let mut ignored = Tests::new();
+                for &case in cases.iter().rev() {
+                    self.bind_into(case, value, depth, &mut ignored);
+                }
+                tests.push((value, Test::Matches));
+                let options = ignored.iter().filter(|(_, test)| *test != Test::Matches);
+                tests.extend(options.map(|&(value, _)| (value, Test::Examined)));
+            }
+            Pat::Literal(Literal::Bool(truth)) => {
+                tests.push((value, if *truth { Test::True } else { Test::False }))
+            }
+            Pat::Literal(_) => tests.push((value, Test::Matches)),
+            Pat::Slice(parts) => {
+                tests.push((value, Test::Matches));
+                for &part in parts {
+                    let element = self.element(value, None);
+                    self.bind_part(part, value, element, depth, tests);
+                }
+            }
+            Pat::Tuple(parts) => {
+                for &(name, part) in parts {
+                    let field = self.named_field(value, name);
+                    self.bind_part(part, value, field, depth, tests);
+                }
+            }
+            Pat::Variant { path, fields } => self.bind_variant(path, fields, value, depth, tests),
+        }
+    }
+
+    /// Matching through a reference binds references.
+    fn bind_part(
+        &mut self,
+        pat: PatId,
+        whole: ValueId,
+        part: ValueId,
+        depth: u32,
+        tests: &mut Tests,
+    ) {
+        let part = match self.ty(whole).head() {
+            Head::Ref { mutable } => self.reference(part, mutable),
+            _ => part,
+        };
+        self.bind_into(pat, part, depth, tests);
+    }
+
+    fn bind_variant(
+        &mut self,
+        path: &NamePath,
+        fields: &[(Symbol, PatId)],
+        value: ValueId,
+        depth: u32,
+        tests: &mut Tests,
+    ) {
+        if let Some((adt, variant)) = self.variant_of(path) {
+            if self.program.adts[adt].syntax.variants.len() > 1 {
+                tests.push((value, Test::Matches));
+            }
+            let typed = match self.ty(value).without_refs().adt() {
+                Some(known) if known == adt => value,
+                _ => self.view(value, Ty::new(Head::Adt(adt), &[])),
+            };
+            for &(name, pat) in fields {
+                let field = match self.program.field(adt, variant, name) {
+                    Some(field) => self.declared_field(typed, field),
+                    None => self.derived(Ty::UNKNOWN, &[value]),
+                };
+                self.bind_part(pat, value, field, depth, tests);
+            }
+            return;
+        }
+        let name = path.segments.last().map_or("", |name| name.as_str());
+        let test = match name {
+            "Some" | "Ok" => Test::Present,
+            "None" | "Err" => Test::Absent,
+            _ => Test::Matches,
+        };
+        tests.push((value, test));
+        let whole = self.without_refs(value);
+        for &(field, pat) in fields {
+            let ty = self.ty(whole);
+            let part = match name {
+                "Some" | "Ok" => self.item(whole),
+                "Err" => self.derived(ty.arg(1), &[value]),
+                // Both kinds of entry own whatever the entry locked, and `State(x)` is its content.
+                "Occupied" | "Vacant" => whole,
+                _ if ty.class().derefs() => self.target(whole),
+                _ => self.named_field(whole, field),
+            };
+            self.bind_part(pat, value, part, depth, tests);
+        }
+    }
+
+    /// The project's struct or variant that a path names.
+    pub(super) fn variant_of(&self, path: &NamePath) -> Option<(AdtId, usize)> {
+        let length = path.segments.len();
+        match self.program.resolve(self.types.module, path, Namespace::Type) {
+            Some(Res::Variant(adt, variant)) => Some((adt, variant)),
+            Some(Res::Adt(adt)) => Some((adt, 0)),
+            Some(Res::Outside(_) | Res::Family(_)) => None,
+            Some(Res::Alias(_)) => {
+                Some((self.program.lower_prefix(&self.types, path, length).adt()?, 0))
+            }
+            _ if length == 1 => {
+                self.types.self_ty.adt().filter(|_| path.segments[0] == "Self").map(|adt| (adt, 0))
+            }
+            _ => {
+                let adt = self.program.lower_prefix(&self.types, path, length - 1).adt()?;
+                Some((adt, self.program.variant(adt, path.segments[length - 1])?))
+            }
+        }
+    }
+
+    pub(super) fn bind_local(&mut self, local: LocalId, value: ValueId, depth: u32) {
+        let is_place = matches!(self.flow.values[value].kind, ValueKind::Part(_))
+            && !self.path(value).steps.is_empty()
+            && !self.program.is_pointer(self.ty(value))
+            && self.owns(value).is_empty();
+        let value = if is_place { self.moved(value) } else { value };
+        self.watch_destructor(value);
+        self.move_to(value, Scope { depth, life: Life::Named(local) });
+        self.locals[local.index()].1 = depth;
+        self.write_local(local, value);
+    }
+}

@@ -1,0 +1,370 @@
+//! Fields, elements, payloads and targets of values, with their types and paths.
+
+use super::Builder;
+use crate::Symbol;
+use crate::flow::{EventKind, Key, Path, Root, Step, ValueId, ValueKind};
+use crate::models::Class;
+use crate::program::{CloneKind, FieldId};
+use crate::ty::{Head, Substitution, Ty};
+
+/// How many dereferences a field or method lookup tries.
+pub(super) const MAX_DEREFS: usize = 12;
+
+impl Builder<'_, '_> {
+    pub(super) fn borrow_from(&mut self, value: ValueId, source: ValueId) {
+        let source = self.flow.values[source];
+        let value = &mut self.flow.values[value];
+        (value.guard, value.unbound) = (source.guard, source.unbound);
+    }
+
+    /// Another view of the same memory, or of memory inside it.
+    pub(super) fn part(&mut self, of: ValueId, ty: Ty, path: Path) -> ValueId {
+        let value = self.value(ty, path, ValueKind::Part(of));
+        self.borrow_from(value, of);
+        value
+    }
+
+    pub(super) fn view(&mut self, of: ValueId, ty: Ty) -> ValueId {
+        self.part(of, ty, self.path(of))
+    }
+
+    /// A field or element. A pointer stored there does not point into its owner.
+    fn stored(&mut self, owner: ValueId, ty: Ty, step: Step) -> ValueId {
+        let mut path = self.flow.project(self.path(owner), step);
+        if ty.payload().class() == Class::Shared {
+            path = path.original();
+        }
+        let value = self.part(owner, ty, path);
+        if ty.is_ptr() || ty.is_ref() {
+            let value = &mut self.flow.values[value];
+            (value.guard, value.unbound) = (None, false);
+        }
+        let mut guards = self.owns(owner);
+        if !guards.is_empty() && self.program.has_guard(ty) {
+            if let Some(&own) =
+                guards.iter().find(|&&id| Some(self.flow.guards[id].lock) == path.lock())
+            {
+                guards = [own][..].into();
+                self.flow.values[value].guard = Some(own);
+            }
+            self.set_owner(value, &guards);
+        }
+        value
+    }
+
+    pub(super) fn reference(&mut self, to: ValueId, mutable: bool) -> ValueId {
+        self.view(to, self.ty(to).reference(mutable))
+    }
+
+    pub(super) fn pointer(&mut self, to: ValueId, mutable: bool) -> ValueId {
+        let ty = self.ty(to);
+        let start = if ty.class() == Class::Slice { self.element(to, None) } else { to };
+        // Gives the taking of the pointer a place in the graph.
+        self.emit(EventKind::Join);
+        let pointer = self.view(start, Ty::new(Head::Ptr { mutable }, &[ty]));
+        self.flow.values[pointer].unbound = true;
+        pointer
+    }
+
+    /// Applies a cast, an annotation or the type of a parameter or field.
+    pub(super) fn coerce(&mut self, value: ValueId, wanted: Ty) -> ValueId {
+        match (self.ty(value).head(), wanted.head()) {
+            (Head::Ref { .. }, Head::Ptr { mutable }) => {
+                let target = self.target(value);
+                self.pointer(target, mutable)
+            }
+            _ => value,
+        }
+    }
+
+    /// The same value, under a type that was written down.
+    pub(super) fn annotate(&mut self, value: ValueId, written: Ty) -> ValueId {
+        let value = self.coerce(value, written);
+        let ty = written.or(self.ty(value));
+        if ty == self.ty(value) || value == ValueId::NONE {
+            return value;
+        }
+        let annotated = self.view(value, ty);
+        self.inherit_guards(annotated, &[value]);
+        annotated
+    }
+
+    /// One step of automatic dereferencing.
+    pub(super) fn deref(&mut self, value: ValueId) -> Option<ValueId> {
+        let ty = self.ty(value);
+        match ty.head() {
+            Head::Ref { .. } => Some(self.view(value, ty.arg(0))),
+            Head::Model(family) if family.class.derefs() => Some(self.view(value, ty.arg(0))),
+            Head::Param(_) if matches!(ty.arg(0).head(), Head::Model(_)) => {
+                let acting = self.view(value, ty.arg(0));
+                self.inherit_guards(acting, &[value]);
+                Some(acting)
+            }
+            Head::Adt(adt) => {
+                let (function, target) = self.program.deref_impl(adt)?;
+                let mut known = Substitution::new();
+                self.program.signature(function).params.first()?.bind(ty, &mut known);
+                let inner = self.interface(function).and_then(|flow| flow.interface.result);
+                // A hand-written guard already has the path of the data.
+                let is_data = self.path(value).steps.last() == Some(&Step::Data)
+                    && self.program.has_guard(ty);
+                let path = inner
+                    .filter(|_| !is_data)
+                    .map_or(self.path(value), |path| self.flow.rebase(path, &[value]));
+                Some(self.part(value, target.substitute(&known), path))
+            }
+            _ => None,
+        }
+    }
+
+    /// `*value`.
+    pub(super) fn target(&mut self, value: ValueId) -> ValueId {
+        let ty = self.ty(value);
+        if ty.is_ptr() {
+            self.emit(EventKind::Deref(value));
+            // What a stored pointer points at is not the field that stores it.
+            let from_here = self.flow.values[value].unbound;
+            let path = if from_here {
+                self.path(value)
+            } else {
+                self.path(value).push(Step::Named(Symbol::from("*")))
+            };
+            return self.part(value, ty.arg(0), path);
+        }
+        self.deref(value).unwrap_or_else(|| match ty.class() {
+            Class::Cell => self.view(value, ty.arg(0)),
+            Class::Buffer => self.slice(value),
+            _ => value,
+        })
+    }
+
+    pub(super) fn without_refs(&mut self, value: ValueId) -> ValueId {
+        let ty = self.ty(value);
+        if ty.is_ref() { self.view(value, ty.without_refs()) } else { value }
+    }
+
+    pub(super) fn fully_deref(&mut self, mut value: ValueId) -> ValueId {
+        for _ in 0..MAX_DEREFS {
+            let Some(next) = self.deref(value) else { break };
+            value = next;
+        }
+        value
+    }
+
+    pub(super) fn slice(&mut self, of: ValueId) -> ValueId {
+        let known = self.program.known;
+        let ty = self.ty(of);
+        let ty = match ty.head() {
+            Head::Model(family) if family == known.string || family == known.text => {
+                Ty::model(known.text, &[])
+            }
+            _ if ty.class().is_collection() => Ty::model(known.slice, &[ty.arg(0)]),
+            _ => Ty::model(known.slice, &[ty]),
+        };
+        self.view(of, ty)
+    }
+
+    /// The type of a part of a value whose type is not in view.
+    fn opaque_part(&self, ty: Ty) -> Ty {
+        match ty.head() {
+            Head::Foreign { origin: origin @ Some(_), .. } => {
+                Ty::new(Head::Foreign { name: None, origin }, &[])
+            }
+            _ => Ty::UNKNOWN,
+        }
+    }
+
+    pub(super) fn field(&mut self, mut base: ValueId, name: Symbol) -> ValueId {
+        for _ in 0..MAX_DEREFS {
+            let ty = self.ty(base).without_refs();
+            let declared = ty.adt().and_then(|adt| self.program.field(adt, 0, name));
+            if let Some(field) = declared {
+                return self.declared_field(base, field);
+            }
+            if ty.head() == Head::Tuple {
+                break;
+            }
+            let Some(next) = self.deref(base) else { break };
+            base = next;
+        }
+        self.named_field(base, name)
+    }
+
+    pub(super) fn field_step(&self, id: FieldId) -> Step {
+        Step::Field { id, shared: self.program.is_pointer(self.program.fields[id].ty) }
+    }
+
+    pub(super) fn declared_field(&mut self, base: ValueId, field: FieldId) -> ValueId {
+        let ty = self.program.field_type(self.ty(base).without_refs(), field);
+        self.stored(base, ty, self.field_step(field))
+    }
+
+    pub(super) fn named_field(&mut self, base: ValueId, name: Symbol) -> ValueId {
+        let ty = self.ty(base).without_refs();
+        let (Head::Tuple, Ok(index)) = (ty.head(), name.parse::<usize>()) else {
+            return self.stored(base, self.opaque_part(ty), Step::Named(name));
+        };
+        let mut views =
+            self.flow.sources(base).take_while(|&value| self.path(value) == self.path(base));
+        let built = views.find_map(|value| match self.flow.values[value].kind {
+            ValueKind::Aggregate(parts) => self.flow.list(parts).get(index).copied(),
+            _ => None,
+        });
+        drop(views);
+        match built {
+            Some(part) if self.ty(part).or(ty.arg(index)) == self.ty(part) => part,
+            Some(part) => self.annotate(part, ty.arg(index)),
+            None => self.stored(base, ty.arg(index), Step::Named(name)),
+        }
+    }
+
+    pub(super) fn key(&mut self, value: ValueId) -> Key {
+        let path = self.path(value).original();
+        if !path.steps.is_empty() && path.is_definite() || matches!(path.root, Root::Static(_)) {
+            self.flow.keys.entry(path).or_insert(value);
+        }
+        self.flow.key(value)
+    }
+
+    /// The element for a key, or else one that equals no other.
+    pub(super) fn element(&mut self, of: ValueId, key: Option<ValueId>) -> ValueId {
+        let key = key.map_or(Key::Value(self.next_value()), |key| self.key(key));
+        let ty = self.ty(of).without_refs();
+        let is_collection = ty.class().is_collection() || ty.class().is_map();
+        let ty = if is_collection { ty.element() } else { self.opaque_part(ty) };
+        self.stored(of, ty, Step::Element(key))
+    }
+
+    pub(super) fn map_key(&mut self, of: ValueId) -> ValueId {
+        self.stored(
+            of,
+            self.ty(of).without_refs().arg(0),
+            Step::Element(Key::Value(self.next_value())),
+        )
+    }
+
+    /// The payload of a wrapper, or what iterating yields.
+    pub(super) fn item(&mut self, of: ValueId) -> ValueId {
+        if let Some(&seen) = self.items.get(&of) {
+            return seen;
+        }
+        let ty = self.ty(of);
+        if let Head::Ref { mutable } = ty.head() {
+            let target = self.fully_deref(of);
+            if self.ty(target).class() == Class::Map {
+                let (key, element) = (self.map_key(target), self.element(target, None));
+                let pair = [self.reference(key, false), self.reference(element, mutable)];
+                return self.tuple(&pair);
+            }
+            let item = self.item(target);
+            let yields = matches!(self.ty(target).class(), Class::Iterator | Class::Receiver);
+            return if yields { item } else { self.reference(item, mutable) };
+        }
+        let ty = if matches!(ty.head(), Head::Param(_)) { ty.arg(0) } else { ty };
+        match (self.flow.values[of].kind, ty.class()) {
+            (
+                ValueKind::Wrap(inner),
+                Class::Option | Class::Result | Class::Future | Class::Iterator,
+            ) => inner,
+            (ValueKind::Range { end }, _) => match self.flow.values[end].kind {
+                ValueKind::Length(collection) => {
+                    self.fresh(Ty::NUMBER, ValueKind::Position(collection))
+                }
+                _ => self.derived(Ty::NUMBER, &[end]),
+            },
+            (_, Class::Guard(..)) => of,
+            (_, Class::Map) => {
+                let pair = [self.map_key(of), self.element(of, None)];
+                self.tuple(&pair)
+            }
+            (_, class) if class.is_collection() => self.element(of, None),
+            (_, Class::Iterator) => {
+                let item = self.stored(of, ty.arg(0), Step::Element(Key::Value(self.next_value())));
+                self.owned.remove(&item);
+                item
+            }
+            (_, Class::Receiver) => self.derived(ty.arg(0), &[of]),
+            _ => {
+                let inner = if matches!(ty.head(), Head::Model(_)) {
+                    ty.arg(0)
+                } else {
+                    self.opaque_part(ty)
+                };
+                let item = self.view(of, inner);
+                self.inherit_guards(item, &[of]);
+                item
+            }
+        }
+    }
+
+    pub(super) fn wrap(&mut self, ty: Ty, inner: ValueId) -> ValueId {
+        let value = self.value(ty, self.path(inner), ValueKind::Wrap(inner));
+        self.borrow_from(value, inner);
+        self.inherit_guards(value, &[inner]);
+        value
+    }
+
+    pub(super) fn aggregate(&mut self, ty: Ty, parts: &[ValueId]) -> ValueId {
+        let operands = self.list(parts);
+        let value = self.fresh(ty, ValueKind::Aggregate(operands));
+        self.inherit_guards(value, parts);
+        self.consume(value);
+        value
+    }
+
+    pub(super) fn tuple(&mut self, parts: &[ValueId]) -> ValueId {
+        let types: smallvec::SmallVec<[Ty; 4]> = parts.iter().map(|&part| self.ty(part)).collect();
+        let tuple = self.aggregate(Ty::new(Head::Tuple, &types), parts);
+        for (index, &part) in parts.iter().enumerate().take(4) {
+            if self.path(part).is_outer() {
+                self.store_alias(
+                    tuple,
+                    Step::Named(Symbol::from(["0", "1", "2", "3"][index])),
+                    part,
+                );
+            }
+        }
+        tuple
+    }
+
+    /// Remembers that a field of `owner` is another name for `value`.
+    pub(super) fn store_alias(&mut self, owner: ValueId, step: Step, value: ValueId) {
+        if self.program.has_links(self.ty(value))
+            && self.flow.values[value].kind != ValueKind::Failure
+        {
+            self.flow.aliases.insert((self.path(owner), step), self.path(value));
+        }
+    }
+
+    /// The value once it has left its place: private, unless it is a pointer.
+    pub(super) fn moved(&mut self, value: ValueId) -> ValueId {
+        let copy = self.copy(value, ValueKind::Moved(value));
+        self.inherit_guards(copy, &[value]);
+        copy
+    }
+
+    fn copy(&mut self, of: ValueId, kind: ValueKind) -> ValueId {
+        let ty = self.ty(of);
+        if !self.program.is_pointer(ty) {
+            return self.value(ty, self.path(of).push(Step::Copy(self.next_value())), kind);
+        }
+        let copy = self.value(ty, self.path(of), kind);
+        if !matches!(ty.payload().class(), Class::Shared | Class::Sender | Class::Receiver) {
+            self.borrow_from(copy, of);
+        }
+        copy
+    }
+
+    pub(super) fn clone_of(&mut self, value: ValueId) -> ValueId {
+        let ty = self.ty(value);
+        match ty.adt().map(|adt| self.program.clone_kind(adt)) {
+            Some(CloneKind::Custom(function)) => {
+                self.call_function(function, &[value], Substitution::new())
+            }
+            // Only the reference to it can have been cloned.
+            Some(CloneKind::NotClone) => self.reference(value, false),
+            _ if ty.class().is_lock() => self.reference(value, false),
+            _ => self.copy(value, ValueKind::Clone(value)),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! What is known at one point of a body, and how branches join.
+
+use smallvec::SmallVec;
+
+use super::Builder;
+use crate::Symbol;
+use crate::flow::{EventId, EventKind, GuardId, Key, Life, Path, Root, Test, ValueId, ValueKind};
+use crate::syntax::{ExprId, LocalId};
+use crate::ty::Ty;
+
+/// How many reassigned locals are followed branch by branch at once.
+const MAX_VARIABLES: usize = 48;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Scope {
+    pub depth: u32,
+    pub life: Life,
+}
+
+/// A guard that may be alive, and who will drop it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Holding {
+    pub guard: GuardId,
+    pub scope: Scope,
+    /// It is alive only if this condition had this outcome.
+    pub only_if: Option<(Key, bool)>,
+    pub cfg: Option<Symbol>,
+    /// An iterator that has locked nothing yet.
+    pub dormant: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct State {
+    /// `None` where control cannot get.
+    pub tail: Option<EventId>,
+    pub held: Vec<Holding>,
+    /// The locals that are assigned somewhere.
+    pub variables: SmallVec<[(LocalId, ValueId); 2]>,
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn read_local(&mut self, local: LocalId) -> ValueId {
+        let current = self.state.variables.iter().find(|(variable, _)| *variable == local);
+        match current.map_or(self.locals[local.index()].0, |(_, value)| *value) {
+            ValueId::NONE => self.derived(Ty::UNKNOWN, &[]),
+            value => value,
+        }
+    }
+
+    pub(super) fn write_local(&mut self, local: LocalId, value: ValueId) {
+        self.locals[local.index()].0 = value;
+        if self.body.locals[local].assignments.is_empty() {
+            return;
+        }
+        let variables = &mut self.state.variables;
+        variables.retain(|(variable, _)| *variable != local);
+        if variables.len() == MAX_VARIABLES {
+            variables.remove(0);
+        }
+        variables.push((local, value));
+    }
+
+    /// Forgets the value of each local that the loop assigns.
+    pub(super) fn forget_assigned_in(&mut self, looping: ExprId) {
+        let range = self.body.exprs[looping].range;
+        for (local, value) in self.state.variables.clone() {
+            let mut assignments = self.body.locals[local].assignments.iter();
+            if assignments.any(|&at| range.contains(self.body.exprs[at].range))
+                && self.owns(value).is_empty()
+            {
+                let unknown = self.derived(self.ty(value), &[value]);
+                self.write_local(local, unknown);
+            }
+        }
+    }
+
+    pub(super) fn take_state(&mut self) -> State {
+        std::mem::take(&mut self.state)
+    }
+
+    /// Continues from where either the current path or `other` ended.
+    pub(super) fn join(&mut self, other: State) {
+        let current = self.take_state();
+        self.state = self.merged(current, other, None);
+    }
+
+    /// `a` is where `condition` held, if there is one.
+    pub(super) fn merged(&mut self, mut a: State, b: State, condition: Option<ValueId>) -> State {
+        let (Some(first), Some(second)) = (a.tail, b.tail) else {
+            return if a.tail.is_some() { a } else { b };
+        };
+        if first != second {
+            let join = self.record(EventKind::Join);
+            self.flow.events[join].predecessors = [Some(first), Some(second)];
+            self.flow.events[join].dominator = Some(self.common_dominator(first, second));
+            a.tail = Some(join);
+        }
+        if a.held != b.held {
+            let condition = condition.map(|value| self.condition_key(value, true));
+            let only = |truth: bool| condition.map(|(key, outcome)| (key, outcome == truth));
+            for holding in &mut a.held {
+                match b.held.iter().find(|other| other.guard == holding.guard) {
+                    None => holding.only_if = holding.only_if.or(only(true)),
+                    Some(other) if other.only_if != holding.only_if => holding.only_if = None,
+                    Some(_) => {}
+                }
+            }
+            for other in &b.held {
+                let mut same =
+                    a.held.iter().filter(|holding| holding.guard == other.guard).peekable();
+                let only_if =
+                    if same.peek().is_some() { None } else { other.only_if.or(only(false)) };
+                if same.all(|holding| holding.scope.depth != other.scope.depth) {
+                    a.held.push(Holding { only_if, ..*other });
+                }
+            }
+        }
+        for (local, value) in b.variables {
+            match a.variables.iter().position(|(variable, _)| *variable == local) {
+                Some(index) if a.variables[index].1 != value => {
+                    a.variables[index].1 = self.either(&[a.variables[index].1, value]);
+                }
+                None if a.variables.len() < MAX_VARIABLES => a.variables.push((local, value)),
+                _ => {}
+            }
+        }
+        a
+    }
+
+    fn common_dominator(&self, mut a: EventId, mut b: EventId) -> EventId {
+        while a != b {
+            let later = if a > b { &mut a } else { &mut b };
+            *later = self.flow.events[*later].dominator.unwrap_or(EventId(0));
+        }
+        a
+    }
+
+    fn condition_key(&mut self, mut value: ValueId, mut truth: bool) -> (Key, bool) {
+        while let ValueKind::Not(inner) = self.flow.values[value].kind {
+            (value, truth) = (inner, !truth);
+        }
+        (self.key(value), truth)
+    }
+
+    pub(super) fn assume(&mut self, value: ValueId, test: Test) {
+        if !self.state.held.is_empty() {
+            if let Some((empty, false)) = self.flow.outcome(value, test) {
+                let through_refs =
+                    self.flow.sources(empty).take_while(|&v| self.path(v) == self.path(empty));
+                for source in through_refs.collect::<super::Values>() {
+                    if self.ty(source).class().wraps() {
+                        self.release(source);
+                    }
+                }
+            }
+            if matches!(test, Test::True | Test::False) {
+                let contrary = self.condition_key(value, test == Test::False);
+                self.state.held.retain(|holding| holding.only_if != Some(contrary));
+            }
+        }
+        self.emit(EventKind::Assume { value, test });
+    }
+
+    /// A value that is any one of these.
+    pub(super) fn either(&mut self, values: &[ValueId]) -> ValueId {
+        let real = |value: &ValueId| *value != ValueId::NONE && self.ty(*value) != Ty::NEVER;
+        let values: super::Values = values.iter().copied().filter(real).collect();
+        let first = match values[..] {
+            [] => return ValueId::NONE,
+            [first, ..] if values.iter().all(|value| *value == first) => return first,
+            [first, ..] => first,
+        };
+        let ty = values.iter().fold(self.ty(first), |ty, &value| ty.or(self.ty(value)));
+        // The other way to get a guard is out of a poison error, which is not followed.
+        let counts = |value: &ValueId| {
+            self.flow.values[*value].kind != ValueKind::Failure
+                && !(ty.class().is_guard() && self.ty(*value).is_unknown())
+        };
+        let mut successes = values.iter().copied().filter(counts);
+        let main = successes.next().unwrap_or(first);
+        let same = successes.all(|other| self.path(other) == self.path(main));
+        let path = if same { self.path(main) } else { Path::new(Root::Fresh(self.next_value())) };
+        let operands = self.list(&values);
+        let value = self.value(ty, path, ValueKind::Either(operands));
+        if same {
+            self.borrow_from(value, main);
+        }
+        self.inherit_guards(value, &values);
+        value
+    }
+}

@@ -1,0 +1,234 @@
+//! Blocks, `let` and assignment.
+
+use super::{Builder, TargetKind};
+use crate::Symbol;
+use crate::flow::{Binding, EventKind, Life, RegionKind, Step, ValueId, ValueKind};
+use crate::source::Range;
+use crate::syntax::{Block, ExprId, ExprKind, Pat, PatId, StatementKind};
+use crate::ty::{Head, Ty};
+
+impl Builder<'_, '_> {
+    /// Evaluates an expression whose temporaries end with it.
+    pub(super) fn eval_scoped(&mut self, expr: ExprId) -> ValueId {
+        let scope = self.open_temporary(expr);
+        let value = self.eval(expr);
+        self.close(scope, value);
+        value
+    }
+
+    pub(super) fn block(&mut self, block: &Block) -> ValueId {
+        let expected = self.expected.filter(|(expr, _)| *expr == self.expr);
+        if block.label.is_some() {
+            self.push_target(TargetKind::Block, block.label);
+        }
+        let scope = self.open();
+        for statement in &block.statements {
+            match statement.kind {
+                StatementKind::Let { pat, value, otherwise } => {
+                    self.let_statement(pat, value, otherwise, statement.range)
+                }
+                StatementKind::Expr(expr) => {
+                    let temporaries = self.open_temporary(expr);
+                    let value = self.eval(expr);
+                    self.drop_value(value);
+                    self.close(temporaries, ValueId::NONE);
+                }
+            }
+        }
+        self.expected = expected.zip(block.tail).map(|((_, ty), tail)| (tail, ty));
+        let mut result = match block.tail {
+            Some(tail) if self.early_drops => self.eval_scoped(tail),
+            Some(tail) => self.eval(tail),
+            None => ValueId::NONE,
+        };
+        self.close(scope, result);
+        if let Some(mut target) = self.targets.pop_if(|_| block.label.is_some()) {
+            target.results.push(result);
+            self.join(target.exits);
+            result = self.either(&target.results);
+        }
+        result
+    }
+
+    fn let_statement(
+        &mut self,
+        pat: PatId,
+        value: Option<ExprId>,
+        otherwise: Option<ExprId>,
+        statement: Range,
+    ) {
+        let (body, depth) = (self.body, self.depth);
+        let Some(initializer) = value else {
+            let unset = self.derived(Ty::UNKNOWN, &[]);
+            self.bind(pat, unset, depth);
+            return;
+        };
+        let (name, written) = match &body.pats[pat] {
+            Pat::Typed(inner, ty) => (*inner, Some(self.program.lower(&self.types, ty))),
+            _ => (pat, None),
+        };
+        let outer = self.extended.len();
+        match body.pats[name] {
+            Pat::Bind { by_ref: true, .. } => self.extend_place(initializer, depth),
+            _ => self.extend_borrows(initializer, depth),
+        }
+        self.expected = written.map(|ty| (initializer, ty));
+        let temporaries = self.open_temporary(initializer);
+        let value = self.eval(initializer);
+        let enclosing = std::mem::replace(&mut self.expr, initializer);
+        if let Some(otherwise) = otherwise {
+            let extended: super::Guards = self.extended[outer..]
+                .iter()
+                .flat_map(|(expr, _)| self.owns(self.flow.value_of(*expr)))
+                .collect();
+            let (_, mut failed) = self.branch_on(pat, value, depth);
+            failed.held.retain(|holding| {
+                holding.scope.depth <= depth && !extended.contains(&holding.guard)
+            });
+            let matched = std::mem::replace(&mut self.state, failed);
+            self.eval_scoped(otherwise);
+            self.state = matched;
+        } else {
+            self.bind(pat, value, depth);
+        }
+        self.expr = enclosing;
+        self.close(temporaries, ValueId::NONE);
+        self.extended.truncate(outer);
+        if let Pat::Bind { local, .. } = body.pats[name] {
+            let (value, annotated) = (self.locals[local.index()].0, written.is_some());
+            self.flow.bindings.push(Binding { local, value, initializer, statement, annotated });
+        }
+    }
+
+    /// Finds the temporaries that live on because the initializer of a `let` borrows them.
+    fn extend_borrows(&mut self, expr: ExprId, depth: u32) {
+        let body = self.body;
+        let mut each = |exprs: &mut dyn Iterator<Item = ExprId>| {
+            exprs.for_each(|expr| self.extend_borrows(expr, depth))
+        };
+        match &body.exprs[expr].kind {
+            ExprKind::Borrow { operand, .. } => self.extend_place(*operand, depth),
+            ExprKind::Cast { operand, .. } | ExprKind::Cfg { inner: operand, .. } => {
+                self.extend_borrows(*operand, depth)
+            }
+            ExprKind::Tuple(parts) | ExprKind::Array(parts) => each(&mut parts.iter().copied()),
+            ExprKind::Struct(literal) => each(&mut literal.fields.iter().map(|(_, value)| *value)),
+            ExprKind::Block(block) => each(&mut block.tail.into_iter()),
+            ExprKind::If { then, otherwise, .. } => {
+                each(&mut std::iter::once(*then).chain(*otherwise))
+            }
+            ExprKind::Match { arms, .. } => each(&mut arms.iter().map(|arm| arm.body)),
+            ExprKind::Call { callee, args } => {
+                if let ExprKind::Path(path) = &body.exprs[*callee].kind
+                    && path.segments.last().is_some_and(|name| name.starts_with(char::is_uppercase))
+                {
+                    each(&mut args.iter().copied());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn extend_place(&mut self, expr: ExprId, depth: u32) {
+        match self.body.exprs[expr].kind {
+            ExprKind::Deref(base)
+            | ExprKind::Field { base, .. }
+            | ExprKind::Index { base, .. }
+            | ExprKind::Borrow { operand: base, .. } => self.extend_place(base, depth),
+            ExprKind::Local(_) | ExprKind::Path(_) | ExprKind::Literal(_) => {}
+            _ => {
+                self.extended.push((expr, depth));
+                self.extend_borrows(expr, depth);
+            }
+        }
+    }
+
+    pub(super) fn keep_if_extended(&mut self, expr: ExprId, value: ValueId) {
+        if let Some(&(_, depth)) =
+            self.extended.iter().rev().take(16).find(|(extended, _)| *extended == expr)
+        {
+            self.move_to(value, super::Scope { depth, life: Life::Extended });
+        }
+    }
+
+    pub(super) fn assign(&mut self, target: ExprId, source: ExprId, compound: bool) -> ValueId {
+        let (place, value) = if compound && self.evaluates_left_first(target) {
+            (self.eval(target), self.eval(source))
+        } else {
+            let value = self.eval(source);
+            (self.eval(target), value)
+        };
+        let mut value = self.coerce(value, self.ty(place));
+        if compound {
+            value = self.fresh(
+                self.ty(place),
+                ValueKind::Binary(crate::syntax::BinaryOp::Arithmetic, place, value),
+            );
+        }
+        match self.body.exprs[target].kind {
+            ExprKind::Unknown => {}
+            ExprKind::Local(local) => {
+                if self.ty(place).class().is_collection() {
+                    self.emit(EventKind::Assign { target: place, value, compound });
+                }
+                self.drop_previous(local, value);
+                let value = self.annotate(value, self.ty(value).or(self.ty(place)));
+                self.bind_local(local, value, self.locals[local.index()].1);
+            }
+            _ => {
+                self.release(place);
+                self.emit(EventKind::Assign { target: place, value, compound });
+                self.note_new_handle(target, place, value);
+                self.release(value);
+            }
+        }
+        ValueId::NONE
+    }
+
+    /// After `owner.field = handle`, the field no longer names its old lock.
+    fn note_new_handle(&mut self, target: ExprId, place: ValueId, value: ValueId) {
+        let (ExprKind::Field { name, .. }, Some(owner)) =
+            (&self.body.exprs[target].kind, self.flow.source(place))
+        else {
+            return;
+        };
+        let field =
+            self.ty(owner).without_refs().adt().and_then(|adt| self.program.field(adt, 0, *name));
+        if self.ty(place).class() != crate::models::Class::Option
+            && self.program.has_handle(self.ty(place))
+        {
+            let step = field.map_or(Step::Named(*name), |field| self.field_step(field));
+            self.flow.aliases.insert((self.path(owner), step), self.path(value));
+        }
+    }
+
+    /// `a += b` is a method call unless `a` is a number. Its type comes from a dry run.
+    fn evaluates_left_first(&mut self, target: ExprId) -> bool {
+        let mut base = target;
+        while let ExprKind::Deref(inner)
+        | ExprKind::Field { base: inner, .. }
+        | ExprKind::Index { base: inner, .. } = self.body.exprs[base].kind
+        {
+            base = inner;
+        }
+        if self.state.tail.is_none() || matches!(self.body.exprs[base].kind, ExprKind::Local(_)) {
+            return false;
+        }
+        let (state, counts) = (self.state.clone(), self.flow.counts);
+        self.state.tail = None;
+        let place = self.eval(target);
+        (self.state, self.flow.counts) = (state, counts);
+        matches!(self.ty(place).head(), Head::Model(_) | Head::Adt(_))
+    }
+
+    /// Code under a `cfg` that ends the function leaves the other configurations running.
+    pub(super) fn conditional(&mut self, predicate: Symbol, inner: ExprId) -> ValueId {
+        let (outer, before) = (self.cfg.replace(predicate), self.state.clone());
+        let value = self.in_region(RegionKind::Cfg(predicate), |this| this.eval(inner));
+        self.cfg = outer;
+        if self.state.tail.is_none() {
+            self.state = before;
+        }
+        value
+    }
+}

@@ -1,0 +1,315 @@
+//! Closures, function names and futures, which are evaluated where they run.
+
+use super::rows::RowCall;
+use super::state::State;
+use super::{Builder, TargetKind, Values};
+use crate::Symbol;
+use crate::flow::{
+    Callee, EventId, EventKind, Exit, Life, LoopForm, RegionId, RegionKind, Root, Timing, ValueId,
+    ValueKind,
+};
+use crate::models::{Actions, Class};
+use crate::program::FnId;
+use crate::syntax::{Closure, ExprId, NamePath};
+use crate::ty::{Head, Substitution, Ty};
+
+/// Bounds on evaluating one closure again for each call of it.
+const MAX_RUNS: u8 = 4;
+const MAX_RERUN_NESTING: u32 = 3;
+const MAX_NESTING: u32 = 64;
+
+#[derive(Clone)]
+pub(super) enum Work<'b> {
+    Closure(&'b Closure),
+    Async(&'b Closure),
+    Function(&'b NamePath),
+    Call { callee: FnId, args: Values, known: Substitution },
+    Acquire(RowCall<'b>),
+}
+
+pub(super) struct Thunk<'b> {
+    work: Work<'b>,
+    expr: ExprId,
+    region: RegionId,
+    at: Option<EventId>,
+    runs: u8,
+}
+
+impl<'b> Builder<'b, '_> {
+    pub(super) fn thunk(&mut self, ty: Ty, work: Work<'b>) -> ValueId {
+        self.thunks.push(Thunk {
+            work,
+            expr: self.expr,
+            region: self.region,
+            at: self.state.tail,
+            runs: 0,
+        });
+        self.fresh(ty, ValueKind::Thunk(self.thunks.len() as u32 - 1))
+    }
+
+    pub(super) fn closure_value(&mut self, closure: &Closure, work: Work<'b>) -> ValueId {
+        let value = self.thunk(Ty::UNKNOWN, work);
+        if closure.is_move && !self.owned.is_empty() {
+            let captured: Values =
+                closure.captures.iter().map(|&local| self.read_local(local)).collect();
+            self.inherit_guards(value, &captured);
+            self.consume(value);
+        }
+        value
+    }
+
+    /// The thunk that a value is, also behind references and boxes.
+    fn thunk_of(&self, value: ValueId) -> Option<usize> {
+        let root = match self.path(value) {
+            path if path.steps.is_empty() => path.root,
+            _ => return None,
+        };
+        match root {
+            Root::Fresh(origin)
+                if !matches!(
+                    self.ty(value).class(),
+                    Class::Option | Class::Result | Class::Iterator
+                ) =>
+            {
+                match self.flow.values[origin].kind {
+                    ValueKind::Thunk(index) => Some(index as usize),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The parameter that a value is, if that can be called or awaited.
+    fn runnable_param(&self, value: ValueId) -> Option<u32> {
+        let path = self.path(value).original();
+        let Root::Param(index) = path.root else { return None };
+        let runs = |ty: Ty| ty.head() == Head::Callable || ty.class() == Class::Future;
+        let ty = self.ty(value).pointee();
+        (path.steps.is_empty()
+            && (runs(ty) || matches!(ty.head(), Head::Param(_)) && runs(ty.arg(0))))
+        .then_some(index)
+    }
+
+    pub(super) fn is_runnable(&self, value: ValueId) -> bool {
+        self.thunk_of(value).is_some() || self.runnable_param(value).is_some()
+    }
+
+    pub(super) fn is_borrowing_closure(&self, value: ValueId) -> bool {
+        self.thunk_of(value).is_some_and(
+            |index| matches!(self.thunks[index].work, Work::Closure(closure) if !closure.is_move),
+        )
+    }
+
+    /// Runs a closure or future here.
+    pub(super) fn run(&mut self, callable: ValueId, args: &[ValueId]) -> ValueId {
+        if let Some(index) = self.thunk_of(callable) {
+            return self.run_thunk(index, args);
+        }
+        let ty = self.ty(callable).pointee();
+        let ty = if matches!(ty.head(), Head::Param(_)) { ty.arg(0) } else { ty };
+        let output = ty
+            .args()
+            .last()
+            .copied()
+            .filter(|_| ty.head() == Head::Callable || ty.class() == Class::Future);
+        let output = output.unwrap_or(Ty::UNKNOWN);
+        let Some(param) = self.runnable_param(callable) else {
+            let args: Values = std::iter::once(callable).chain(args.iter().copied()).collect();
+            self.flow.counts.calls += 1;
+            return self.call_unknown(Symbol::from("call"), &args, output, 0);
+        };
+        for (index, &arg) in args.iter().enumerate() {
+            self.move_to(
+                arg,
+                super::Scope { depth: self.temporary.depth, life: Life::Passed(index as u32) },
+            );
+        }
+        let operands = self.list(args);
+        let event = self.emit(EventKind::Invoke { param, args: operands });
+        args.iter().for_each(|&arg| self.release(arg));
+        self.fresh(output, ValueKind::Call(event))
+    }
+
+    fn run_thunk(&mut self, index: usize, args: &[ValueId]) -> ValueId {
+        let thunk = &mut self.thunks[index];
+        let limit = if thunk.runs == 0 { MAX_NESTING } else { MAX_RERUN_NESTING };
+        if thunk.runs == MAX_RUNS || self.nesting >= limit {
+            return self.derived(Ty::UNKNOWN, args);
+        }
+        thunk.runs += 1;
+        let work = thunk.work.clone();
+        let outer = std::mem::replace(&mut self.expr, thunk.expr);
+        self.nesting += 1;
+        let result = match work {
+            Work::Closure(closure) | Work::Async(closure) => self.run_closure(closure, args),
+            Work::Function(path) => self.call_path(path, args, Ty::UNKNOWN),
+            Work::Call { callee, args, known } => self.perform_call(callee, &args, known),
+            Work::Acquire(call) => self.apply_now(call),
+        };
+        self.nesting -= 1;
+        self.expr = outer;
+        result
+    }
+
+    fn run_closure(&mut self, closure: &Closure, args: &[ValueId]) -> ValueId {
+        self.in_region(RegionKind::Closure, |this| {
+            this.push_target(TargetKind::Frame, None);
+            let scope = this.open_temporary(closure.body);
+            for (index, &pat) in closure.params.iter().enumerate() {
+                let arg =
+                    args.get(index).copied().unwrap_or_else(|| this.derived(Ty::UNKNOWN, &[]));
+                this.bind(pat, arg, this.depth);
+            }
+            let result = this.eval_scoped(closure.body);
+            this.close(scope, result);
+            let Some(mut target) = this.targets.pop() else { return result };
+            if this.state.tail.is_some() {
+                target.results.push(result);
+            }
+            this.join(target.exits);
+            let result = this.either(&target.results);
+            this.consume(result);
+            match &closure.output {
+                Some(ty) => this.annotate(result, this.program.lower(&this.types, ty)),
+                None => result,
+            }
+        })
+    }
+
+    /// Runs a closure, and then the future that it returns.
+    fn run_to_end(&mut self, callable: ValueId, args: &[ValueId]) -> ValueId {
+        let result = self.run(callable, args);
+        let is_future =
+            |index: usize| !matches!(self.thunks[index].work, Work::Closure(_) | Work::Function(_));
+        if self.thunk_of(result).is_some_and(is_future) { self.run(result, &[]) } else { result }
+    }
+
+    pub(super) fn run_with(
+        &mut self,
+        callable: ValueId,
+        args: &[ValueId],
+        timing: Timing,
+    ) -> ValueId {
+        let before = self.state.clone();
+        let result = match timing {
+            Timing::Now => return self.run(callable, args),
+            Timing::Maybe => self.run(callable, args),
+            Timing::Once => {
+                self.in_region(RegionKind::Once, |this| this.run_to_end(callable, args))
+            }
+            Timing::Catch => {
+                self.in_region(RegionKind::Catch, |this| this.run_to_end(callable, args))
+            }
+            Timing::Each => return self.run_repeatedly(LoopForm::Each, callable, args, None),
+            Timing::Retry => return self.run_repeatedly(LoopForm::Retry, callable, args, None),
+            Timing::Spawn { managed } => {
+                self.release(callable);
+                let task = RegionId::new(self.flow.regions.len());
+                self.emit(EventKind::Spawn { task, handle: ValueId::NONE, managed });
+                return self.run_apart(RegionKind::Task, callable, args);
+            }
+            Timing::Deferred => return self.run_apart(RegionKind::Deferred, callable, args),
+        };
+        // Guards that the closure's parameters took are gone on both paths.
+        let mut skipped = before;
+        let taken: super::Guards = args.iter().flat_map(|&arg| self.owns(arg)).collect();
+        skipped.held.retain(|holding| !taken.contains(&holding.guard));
+        self.join(skipped);
+        result
+    }
+
+    pub(super) fn run_repeatedly(
+        &mut self,
+        form: LoopForm,
+        callable: ValueId,
+        args: &[ValueId],
+        source: Option<ValueId>,
+    ) -> ValueId {
+        let mut result = ValueId::NONE;
+        self.looping(form, None, |this| {
+            this.may_leave_loop(this.state.clone());
+            result = if form == LoopForm::Retry {
+                this.run_to_end(callable, args)
+            } else {
+                this.run(callable, args)
+            };
+            source
+        });
+        result
+    }
+
+    /// Runs something on another thread or at another time, where none of these guards is held.
+    fn run_apart(&mut self, kind: RegionKind, callable: ValueId, args: &[ValueId]) -> ValueId {
+        let start = State { held: Vec::new(), ..self.state.clone() };
+        let outer = std::mem::replace(&mut self.state, start);
+        let targets = std::mem::take(&mut self.targets);
+        let result = self.in_region(kind, |this| this.run_to_end(callable, args));
+        (self.state, self.targets) = (outer, targets);
+        self.owned.remove(&result);
+        result
+    }
+
+    pub(super) fn await_value(&mut self, future: ValueId) -> ValueId {
+        if self.ty(future).pointee().class() == Class::TaskHandle {
+            let callee = Callee::Modelled(Symbol::from("await"), Actions::JOINS);
+            self.emit(EventKind::Await(future));
+            return self.emit_call(callee, &[future], Ty::UNKNOWN).1;
+        }
+        // What the future took by value is its own to drop.
+        let given = match self.thunk_of(future).map(|index| &self.thunks[index].work) {
+            Some(Work::Call { callee, args, .. }) => {
+                let params = self.program.signature(*callee).params.iter();
+                args.iter()
+                    .zip(params)
+                    .filter(|(_, ty)| !ty.is_ref())
+                    .flat_map(|(&arg, _)| self.owns(arg))
+                    .collect()
+            }
+            _ => self.owns(future),
+        };
+        let held = self.state.held.clone();
+        self.state.held.retain(|holding| !given.contains(&holding.guard));
+        self.emit(EventKind::Await(future));
+        self.state.held = held;
+        self.complete(future)
+    }
+
+    /// What a future gives once it has run.
+    pub(super) fn complete(&mut self, future: ValueId) -> ValueId {
+        if self.is_runnable(future) {
+            return self.run(future, &[]);
+        }
+        let future = if self.ty(future).class() == Class::Future {
+            future
+        } else {
+            self.fully_deref(future)
+        };
+        match self.ty(future).class() {
+            Class::Future => self.item(future),
+            // An `async` method of a channel that the table lists as blocking.
+            Class::Result => future,
+            _ => self.derived(Ty::UNKNOWN, &[future]),
+        }
+    }
+
+    /// Evaluates the closures and futures that nothing here ran.
+    pub(super) fn run_forgotten_thunks(&mut self) {
+        let mut index = 0;
+        while let Some(thunk) = self.thunks.get(index) {
+            if thunk.runs == 0 && !matches!(thunk.work, Work::Acquire(_)) {
+                self.state = State { tail: thunk.at, ..State::default() };
+                (self.region, self.expr) = (thunk.region, thunk.expr);
+                self.in_region(RegionKind::Deferred, |this| this.run_thunk(index, &[]));
+            }
+            index += 1;
+        }
+        self.region = RegionId::BODY;
+    }
+
+    /// Ends the thread here.
+    pub(super) fn panic(&mut self, cause: ValueId) -> ValueId {
+        self.emit(EventKind::Exit { kind: Exit::Panic, value: cause });
+        self.diverge()
+    }
+}

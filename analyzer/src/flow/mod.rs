@@ -1,0 +1,366 @@
+//! One body as a control-flow graph of events over a graph of values. Evaluation order, moves,
+//! drops and temporary scopes are settled here, once.
+
+mod build;
+mod graph;
+mod interface;
+mod outcomes;
+mod path;
+mod store;
+mod values;
+
+use rustc_hash::FxHashMap;
+
+pub use interface::{Interface, Invocation, Timing};
+pub use path::{Key, Path, Root, Step};
+pub(crate) use store::FlowStore;
+
+use crate::Symbol;
+use crate::id::define_id;
+use crate::models::{Actions, LockKind, Mode};
+use crate::program::{AdtId, FnId};
+use crate::source::{Range, Span};
+use crate::syntax::{BinaryOp, ExprId, Literal, LocalId};
+use crate::ty::Ty;
+
+define_id!(ValueId for Value);
+define_id!(EventId for Event);
+define_id!(GuardId for Guard);
+define_id!(RegionId for Region);
+
+/// A run of entries in one of a flow's pools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct List {
+    start: u32,
+    len: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Value {
+    pub ty: Ty,
+    pub path: Path,
+    pub kind: ValueKind,
+    pub expr: ExprId,
+    /// The last event before it was made.
+    pub at: EventId,
+    /// The guard that it is, or borrows from.
+    pub guard: Option<GuardId>,
+    /// The compiler no longer ties it to what it points at.
+    pub unbound: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    Param(u32),
+    Static,
+    Literal(Literal),
+    /// `None` or `Err(…)`.
+    Failure,
+    /// The result of this call.
+    Call(EventId),
+    /// A field, element, payload or target of another value, or a reference or pointer to it.
+    Part(ValueId),
+    Clone(ValueId),
+    /// Read out of its place by value.
+    Moved(ValueId),
+    /// An option, pointer, lock or iterator around a known value.
+    Wrap(ValueId),
+    /// A tuple, array, struct or variant.
+    Aggregate(List),
+    /// Any one of these.
+    Either(List),
+    /// Computed from these in some other way.
+    Derived(List),
+    Not(ValueId),
+    Binary(BinaryOp, ValueId, ValueId),
+    /// True only if that option is `Some`; `exact` if also the other way round.
+    Present {
+        of: ValueId,
+        exact: bool,
+    },
+    Length(ValueId),
+    /// An index that ranges over this collection or iterator.
+    Position(ValueId),
+    Range {
+        end: ValueId,
+    },
+    Repeat {
+        value: ValueId,
+        count: ValueId,
+    },
+    /// A closure, function or future that has not run yet.
+    Thunk(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub kind: EventKind,
+    pub expr: ExprId,
+    pub region: RegionId,
+    held: List,
+    /// A later event here is the back edge of a loop.
+    predecessors: [Option<EventId>; 2],
+    /// `None` for the entry and for code that cannot be reached.
+    dominator: Option<EventId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    Join,
+    /// A receiver is the first argument, after dereferencing.
+    Call {
+        callee: Callee,
+        args: List,
+        result: ValueId,
+    },
+    /// A call of the closure or future that is this parameter.
+    Invoke {
+        param: u32,
+        args: List,
+    },
+    Acquire(GuardId),
+    Await(ValueId),
+    Assign {
+        target: ValueId,
+        value: ValueId,
+        compound: bool,
+    },
+    Index {
+        base: ValueId,
+        index: ValueId,
+    },
+    /// A raw pointer is dereferenced.
+    Deref(ValueId),
+    /// A struct or variant is built. The fields are in `Flow::initializers`.
+    Build {
+        adt: AdtId,
+        value: ValueId,
+    },
+    /// Control gets here only if the test holds.
+    Assume {
+        value: ValueId,
+        test: Test,
+    },
+    Exit {
+        kind: Exit,
+        value: ValueId,
+    },
+    /// `managed` when a scope, a handle's drop or a supervising wrapper looks after the task.
+    Spawn {
+        task: RegionId,
+        handle: ValueId,
+        managed: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Function(FnId),
+    Modelled(Symbol, Actions),
+    Unknown(Symbol),
+    Macro(Symbol),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Test {
+    True,
+    False,
+    Present,
+    Absent,
+    /// A pattern that looks at it failed, for this or another reason.
+    Examined,
+    Matches,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// From the nearest closure, or else the function. Includes the tail expression.
+    Return,
+    Try,
+    Panic,
+    Break(RegionId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub lock: Path,
+    pub kind: LockKind,
+    pub mode: Mode,
+    /// The key, when one shard of a map is locked.
+    pub key: Option<Key>,
+    /// Taken by a `try_` form, which cannot wait.
+    pub tried: bool,
+    pub event: EventId,
+    pub expr: ExprId,
+    /// Where a callee took it.
+    pub origin: Option<Span>,
+    /// The parameter that it arrived in. Its lock is not known.
+    pub param: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Held {
+    pub guard: GuardId,
+    pub life: Life,
+}
+
+/// Why a guard is still alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    Named(LocalId),
+    /// A temporary that lasts as long as this expression.
+    Temporary(ExprId),
+    /// A temporary that a `let` borrows, and so keeps to the end of the block.
+    Extended,
+    /// Moved into this argument of the call.
+    Passed(u32),
+    /// Held by the function that runs this closure.
+    Helper,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub kind: RegionKind,
+    pub parent: Option<RegionId>,
+    pub expr: ExprId,
+    /// The nearest region that does not run as part of its parent.
+    pub thread: RegionId,
+    /// Its events lie in `first..end`.
+    pub first: EventId,
+    pub end: EventId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegionKind {
+    Body,
+    /// `source` is the iterable or the condition.
+    Loop {
+        form: LoopForm,
+        source: Option<ValueId>,
+    },
+    /// A closure or `async` block that runs here.
+    Closure,
+    Once,
+    Catch,
+    Select,
+    Cfg(Symbol),
+    Task,
+    /// A closure or future that runs at some unknown time, if at all.
+    Deferred,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopForm {
+    Loop,
+    While,
+    For,
+    /// The closure of an iterator adaptor.
+    Each,
+    /// The closure of a retry helper.
+    Retry,
+}
+
+/// A `let` that names one local.
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub local: LocalId,
+    pub value: ValueId,
+    pub initializer: ExprId,
+    pub statement: Range,
+    pub annotated: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Initializer {
+    pub event: EventId,
+    pub field: crate::program::FieldId,
+    pub value: ValueId,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub calls: u32,
+    pub unresolved_calls: u32,
+    pub lock_receivers: u32,
+    pub unresolved_lock_receivers: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Flow {
+    pub values: Vec<Value>,
+    pub events: Vec<Event>,
+    pub guards: Vec<Guard>,
+    pub regions: Vec<Region>,
+    pub bindings: Vec<Binding>,
+    pub initializers: Vec<Initializer>,
+    pub interface: Interface,
+    pub counts: Counts,
+    /// By expression; for one that runs several times, its last value.
+    expr_values: Vec<ValueId>,
+    operands: Vec<ValueId>,
+    held: Vec<Held>,
+    /// Fields that are known to hold an alias of something else.
+    aliases: FxHashMap<(Path, Step), Path>,
+    /// The first value seen at each path that served as a key.
+    keys: FxHashMap<Path, ValueId>,
+}
+
+impl List {
+    fn of<T>(self, pool: &[T]) -> &[T] {
+        &pool[self.start as usize..][..self.len as usize]
+    }
+
+    fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> List {
+        let start = pool.len();
+        pool.extend(items);
+        List { start: start as u32, len: (pool.len() - start) as u32 }
+    }
+}
+
+impl ValueId {
+    /// `()`, and the value of whatever has none.
+    pub const NONE: ValueId = ValueId(0);
+}
+
+impl RegionId {
+    pub const BODY: RegionId = RegionId(0);
+}
+
+impl Flow {
+    pub fn list(&self, list: List) -> &[ValueId] {
+        list.of(&self.operands)
+    }
+
+    /// The guards that may be alive when the event happens, oldest first.
+    pub fn held(&self, event: EventId) -> &[Held] {
+        self.events[event].held.of(&self.held)
+    }
+
+    pub fn holds(&self, event: EventId, guard: GuardId) -> bool {
+        self.held(event).iter().any(|held| held.guard == guard)
+    }
+
+    pub fn value_of(&self, expr: ExprId) -> ValueId {
+        self.expr_values.get(expr.index()).copied().unwrap_or(ValueId::NONE)
+    }
+
+    pub fn path(&self, value: ValueId) -> Path {
+        self.values[value].path
+    }
+
+    pub fn ty(&self, value: ValueId) -> Ty {
+        self.values[value].ty
+    }
+}
+
+/// A call of something that the model table describes.
+#[derive(Clone, Copy)]
+pub struct ModelledCall<'f> {
+    pub event: EventId,
+    pub name: Symbol,
+    pub actions: Actions,
+    /// The receiver or first argument.
+    pub target: ValueId,
+    pub args: &'f [ValueId],
+    pub result: ValueId,
+}

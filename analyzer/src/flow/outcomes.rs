@@ -1,0 +1,64 @@
+//! What tests say about success and failure, and the loops that retry.
+
+use super::{
+    EventId, EventKind, Exit, Flow, LoopForm, RegionId, RegionKind, Test, ValueId, ValueKind,
+};
+use crate::models::Class;
+
+impl Flow {
+    /// The innermost loop around an event that runs again after a failure: the closure of a retry
+    /// helper, a loop around `catch_unwind`, or a loop that success ends.
+    pub fn retry_loop(&self, event: EventId) -> Option<RegionId> {
+        let mut caught = false;
+        self.local_regions(event).find_map(|(id, region)| {
+            caught |= region.kind == RegionKind::Catch;
+            let RegionKind::Loop { form, .. } = region.kind else { return None };
+            let retries = form == LoopForm::Retry
+                || form != LoopForm::Each && (caught || self.ends_on_success(id));
+            retries.then_some(id)
+        })
+    }
+
+    fn ends_on_success(&self, region: RegionId) -> bool {
+        self.events_in(region).any(|(id, event)| {
+            let leaves = match event.kind {
+                EventKind::Exit { kind: Exit::Break(target), .. } => target == region,
+                EventKind::Exit { kind: Exit::Return, .. } => {
+                    self.frame(id) == self.frame(self.regions[region].first)
+                }
+                _ => false,
+            };
+            let mut tests =
+                self.conditions(id).take_while(|(at, ..)| *at >= self.regions[region].first);
+            leaves
+                && tests.next().is_some_and(|(_, value, test)| {
+                    self.outcome(value, test)
+                        .is_some_and(|(of, success)| success && self.is_attempt(of, region))
+                })
+        })
+    }
+
+    /// Whether the value is the `Result` of a call made in this loop.
+    fn is_attempt(&self, value: ValueId, region: RegionId) -> bool {
+        let origin = self.values[self.origin(value)];
+        let fallible = matches!(self.ty(value).without_refs().class(), Class::Result)
+            || self.ty(value).is_unknown();
+        fallible && origin.at >= self.regions[region].first
+    }
+
+    /// The option or result that a test is about, and whether it is then `Some` or `Ok`.
+    pub fn outcome(&self, mut value: ValueId, mut test: Test) -> Option<(ValueId, bool)> {
+        use Test::{Absent, False, Present, True};
+        loop {
+            (value, test) = match (self.values[value].kind, test) {
+                (_, Present) => return Some((value, true)),
+                (_, Absent) => return Some((value, false)),
+                (ValueKind::Not(of), True) => (of, False),
+                (ValueKind::Not(of), False) => (of, True),
+                (ValueKind::Present { of, .. }, True) => (of, Present),
+                (ValueKind::Present { of, exact: true }, False) => (of, Absent),
+                _ => return None,
+            };
+        }
+    }
+}

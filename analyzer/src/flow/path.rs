@@ -1,0 +1,165 @@
+//! Access paths. References, guards, smart pointers and options add no step, so every alias of a
+//! piece of data has the same path.
+
+use smallvec::SmallVec;
+
+use super::ValueId;
+use crate::Symbol;
+use crate::intern::Interner;
+use crate::program::{FieldId, StaticId};
+
+/// Longer paths keep only their last steps, and lose their root.
+const MAX_STEPS: usize = 10;
+
+static STEPS: Interner<Step> = Interner::new();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Root {
+    Param(u32),
+    Static(StaticId),
+    /// Made or obtained in this body.
+    Fresh(ValueId),
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Step {
+    /// `shared` when the field is a pointer, which copies of its owner have in common.
+    Field {
+        id: FieldId,
+        shared: bool,
+    },
+    /// A field of a tuple or of a type that is not in view, or a getter that stands for one.
+    Named(Symbol),
+    /// From a lock to what it protects.
+    Data,
+    Element(Key),
+    /// A private copy of what came before.
+    Copy(ValueId),
+}
+
+/// Which element of a collection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Key {
+    Param(u32),
+    Constant(u32),
+    Value(ValueId),
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Path {
+    pub root: Root,
+    pub steps: &'static [Step],
+}
+
+impl Path {
+    pub const UNKNOWN: Path = Path::new(Root::Unknown);
+
+    pub const fn new(root: Root) -> Self {
+        Self { root, steps: &[] }
+    }
+
+    pub fn with_steps(root: Root, steps: &[Step]) -> Self {
+        match steps.len().checked_sub(MAX_STEPS + 1) {
+            Some(extra) => Self { root: Root::Unknown, steps: STEPS.intern(&steps[extra + 1..]) },
+            None => Self { root, steps: STEPS.intern(steps) },
+        }
+    }
+
+    pub fn push(self, step: Step) -> Self {
+        let mut steps: SmallVec<[Step; MAX_STEPS + 1]> = self.steps.into();
+        match step {
+            Step::Field { shared: true, .. } => steps.retain(|step| !matches!(step, Step::Copy(_))),
+            Step::Copy(_) if matches!(steps.last(), Some(Step::Copy(_))) => drop(steps.pop()),
+            _ => {}
+        }
+        steps.push(step);
+        Self::with_steps(self.root, &steps)
+    }
+
+    pub fn prefix(self, length: usize) -> Self {
+        Self { root: self.root, steps: &self.steps[..length] }
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        Some(self.prefix(self.steps.len().checked_sub(1)?))
+    }
+
+    pub fn starts_with(self, prefix: Path) -> bool {
+        self.root == prefix.root
+            && self.root != Root::Unknown
+            && self.steps.starts_with(prefix.steps)
+    }
+
+    /// Whether it names one thing, so that an equal path is the same thing.
+    pub fn is_definite(self) -> bool {
+        self.root != Root::Unknown && !self.steps.contains(&Step::Element(Key::Any))
+    }
+
+    /// Whether a caller can name it.
+    pub fn is_outer(self) -> bool {
+        matches!(self.root, Root::Param(_) | Root::Static(_))
+    }
+
+    pub fn is_copy(self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Copy(_)))
+    }
+
+    /// What it is a copy of, or itself.
+    pub fn original(self) -> Self {
+        if !self.is_copy() {
+            return self;
+        }
+        let kept = self.steps.iter().copied().filter(|step| !matches!(step, Step::Copy(_)));
+        Self::with_steps(self.root, &kept.collect::<SmallVec<[Step; MAX_STEPS]>>())
+    }
+
+    /// The innermost lock that this path lies behind, unless it is a copy of the data.
+    pub fn lock(self) -> Option<Path> {
+        let last =
+            self.steps.iter().rposition(|step| matches!(step, Step::Data | Step::Copy(_)))?;
+        (self.steps[last] == Step::Data).then(|| self.prefix(last))
+    }
+
+    /// The collection that this path is an element of, or lies inside an element of.
+    pub fn collection(self) -> Option<Path> {
+        let last =
+            self.steps.iter().rposition(|step| matches!(step, Step::Element(_) | Step::Copy(_)))?;
+        matches!(self.steps[last], Step::Element(_)).then(|| self.prefix(last))
+    }
+
+    pub fn last_field(self) -> Option<FieldId> {
+        self.fields().next_back()
+    }
+
+    pub fn fields(self) -> impl DoubleEndedIterator<Item = FieldId> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Field { id, .. } => Some(*id),
+            _ => None,
+        })
+    }
+
+    /// The same place in any instance: the last field or the static, and what follows it.
+    pub fn class(self) -> Option<Path> {
+        let path = self.original();
+        let (root, start) =
+            match path.steps.iter().rposition(|step| matches!(step, Step::Field { .. })) {
+                Some(start) => (Root::Unknown, start),
+                None if matches!(path.root, Root::Static(_)) => (path.root, 0),
+                None => return None,
+            };
+        Some(Path { root, steps: &path.steps[start..] }.with_keys(|_| Key::Any))
+    }
+
+    pub fn with_keys(self, change: impl Fn(Key) -> Key) -> Path {
+        if !self.steps.iter().any(|step| matches!(step, Step::Element(_))) {
+            return self;
+        }
+        let steps = self.steps.iter().map(|&step| match step {
+            Step::Element(key) => Step::Element(change(key)),
+            other => other,
+        });
+        Path::with_steps(self.root, &steps.collect::<SmallVec<[Step; MAX_STEPS]>>())
+    }
+}

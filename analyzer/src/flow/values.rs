@@ -1,0 +1,216 @@
+//! Questions about where values come from.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{
+    Callee, EventId, EventKind, Exit, Flow, Key, ModelledCall, Path, RegionId, Root, Step, ValueId,
+    ValueKind,
+};
+use crate::models::Actions;
+use crate::syntax::Literal;
+use crate::ty::Head;
+
+/// How many values one walk visits.
+const WALK_LIMIT: usize = 512;
+
+impl Flow {
+    /// The value that this one is a part, alias or copy of.
+    pub fn source(&self, value: ValueId) -> Option<ValueId> {
+        match self.values[value].kind {
+            ValueKind::Part(of)
+            | ValueKind::Clone(of)
+            | ValueKind::Moved(of)
+            | ValueKind::Wrap(of) => Some(of),
+            _ => None,
+        }
+    }
+
+    /// The value, its source, and so on.
+    pub fn sources(&self, value: ValueId) -> impl Iterator<Item = ValueId> {
+        std::iter::successors(Some(value), |&value| self.source(value)).take(WALK_LIMIT)
+    }
+
+    /// The last of its sources.
+    pub fn origin(&self, value: ValueId) -> ValueId {
+        self.sources(value).last().unwrap_or(value)
+    }
+
+    pub fn operands(&self, value: ValueId) -> SmallVec<[ValueId; 4]> {
+        match self.values[value].kind {
+            ValueKind::Call(event) => self.arguments(event).into(),
+            ValueKind::Aggregate(list) | ValueKind::Either(list) | ValueKind::Derived(list) => {
+                self.list(list).into()
+            }
+            ValueKind::Binary(_, a, b) | ValueKind::Repeat { value: a, count: b } => {
+                [a, b][..].into()
+            }
+            ValueKind::Not(of)
+            | ValueKind::Present { of, .. }
+            | ValueKind::Length(of)
+            | ValueKind::Position(of)
+            | ValueKind::Range { end: of } => [of][..].into(),
+            _ => self.source(value).into_iter().collect(),
+        }
+    }
+
+    /// The first value that `found` accepts among this one and all that it was computed from,
+    /// looking only into those that `enters` accepts.
+    pub fn find_input(
+        &self,
+        value: ValueId,
+        mut found: impl FnMut(ValueId) -> bool,
+        mut enters: impl FnMut(ValueId) -> bool,
+    ) -> Option<ValueId> {
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![value];
+        while let Some(value) = pending.pop().filter(|_| seen.len() < WALK_LIMIT) {
+            if !seen.insert(value) {
+                continue;
+            }
+            if found(value) {
+                return Some(value);
+            }
+            if enters(value) {
+                pending.extend(self.operands(value).into_iter().rev());
+            }
+        }
+        None
+    }
+
+    pub fn depends_on(&self, value: ValueId, found: impl FnMut(ValueId) -> bool) -> bool {
+        self.find_input(value, found, |_| true).is_some()
+    }
+
+    /// The values that this one may be, with `if` and `match` taken apart.
+    pub fn alternatives(&self, value: ValueId) -> SmallVec<[ValueId; 2]> {
+        let mut all = SmallVec::new();
+        let is_choice = |value: ValueId| matches!(self.values[value].kind, ValueKind::Either(_));
+        let collect = |value| {
+            all.extend((!is_choice(value)).then_some(value));
+            false
+        };
+        self.find_input(value, collect, is_choice);
+        all
+    }
+
+    /// The value and all that it carries: payloads, fields and alternatives.
+    pub fn contents(&self, value: ValueId) -> SmallVec<[ValueId; 4]> {
+        let mut all = SmallVec::new();
+        let collect = |value| {
+            all.push(value);
+            false
+        };
+        self.find_input(value, collect, |value| {
+            matches!(
+                self.values[value].kind,
+                ValueKind::Either(_) | ValueKind::Aggregate(_) | ValueKind::Wrap(_)
+            )
+        });
+        all
+    }
+
+    /// Each `return` of the function itself, the tail included.
+    pub fn returns(&self) -> impl Iterator<Item = (EventId, ValueId)> {
+        self.live_events().filter_map(|(id, event)| match event.kind {
+            EventKind::Exit { kind: Exit::Return, value } if self.frame(id) == RegionId::BODY => {
+                Some((id, value))
+            }
+            _ => None,
+        })
+    }
+
+    /// The same key for every reading of one variable or field.
+    pub fn key(&self, value: ValueId) -> Key {
+        let path = self.path(value).original();
+        match (self.values[self.origin(value)].kind, path.root) {
+            (ValueKind::Literal(Literal::Int(number)), _) => Key::Constant(number),
+            (_, Root::Param(index)) if path.steps.is_empty() => Key::Param(index),
+            (_, Root::Fresh(root)) if path.steps.is_empty() => Key::Value(root),
+            _ => Key::Value(self.keys.get(&path).copied().unwrap_or(value)),
+        }
+    }
+
+    /// One step further, through any alias that is known to be stored there.
+    pub fn project(&self, path: Path, step: Step) -> Path {
+        if !self.aliases.is_empty() {
+            let shared = matches!(step, Step::Field { shared: true, .. }) && path.is_copy();
+            let inherited = || self.aliases.get(&(path.original(), step)).filter(|_| shared);
+            if let Some(alias) = self.aliases.get(&(path, step)).or_else(inherited) {
+                return *alias;
+            }
+        }
+        path.push(step)
+    }
+
+    /// A callee's key, in terms of this body.
+    pub fn rebase_key(&self, key: Key, args: &[ValueId]) -> Key {
+        match key {
+            Key::Param(index) => args.get(index as usize).map_or(Key::Any, |&arg| self.key(arg)),
+            Key::Constant(_) => key,
+            Key::Value(_) | Key::Any => Key::Any,
+        }
+    }
+
+    /// A callee's path, in terms of this body.
+    pub fn rebase(&self, path: Path, args: &[ValueId]) -> Path {
+        let base = match path.root {
+            Root::Param(index) => {
+                args.get(index as usize).map_or(Path::UNKNOWN, |&arg| self.path(arg))
+            }
+            Root::Static(_) => Path::new(path.root),
+            Root::Fresh(_) | Root::Unknown => Path::UNKNOWN,
+        };
+        let path = path.with_keys(|key| self.rebase_key(key, args));
+        if base.steps.is_empty() && self.aliases.is_empty() {
+            return Path { root: base.root, steps: path.steps };
+        }
+        path.steps.iter().fold(base, |path, &step| self.project(path, step))
+    }
+
+    /// Whether the path starts at something that this body built.
+    pub fn is_made_here(&self, path: Path) -> bool {
+        let Root::Fresh(root) = path.root else { return false };
+        match self.values[root].kind {
+            ValueKind::Aggregate(_) | ValueKind::Repeat { .. } => true,
+            ValueKind::Wrap(_) => {
+                !self.ty(root).class().is_collection() && !self.ty(root).is_unknown()
+            }
+            ValueKind::Derived(operands) => {
+                self.list(operands).is_empty() && matches!(self.ty(root).head(), Head::Model(_))
+            }
+            ValueKind::Call(event) => matches!(self.events[event].kind,
+                EventKind::Call { callee: Callee::Unknown(name), .. } if name == "default" || name == "new"),
+            _ => false,
+        }
+    }
+
+    /// The load of the same place that a store's value, or the decision to store, came from.
+    pub fn load_behind(&self, store: EventId) -> Option<EventId> {
+        let store = self.modelled(store)?;
+        let path = self.path(store.target);
+        let load = |input| {
+            self.producer(input, Actions::LOADS).filter(|call| self.path(call.target) == path)
+        };
+        let stored = *store.args.get(1)?;
+        let from = |value| self.find_input(value, |input| load(input).is_some(), |_| true);
+        let compared = || {
+            let mut tests = self.conditions(store.event).take(4).map(|(_, value, _)| value);
+            let is_maximum = |test: &ValueId| {
+                self.operands(*test).contains(&stored)
+                    && !matches!(self.values[stored].kind, ValueKind::Literal(_))
+            };
+            tests.find(is_maximum).and_then(from)
+        };
+        Some(load(from(stored).or_else(compared)?)?.event)
+    }
+
+    /// The modelled call that does any of `actions` and whose result this value is.
+    pub fn producer(&self, value: ValueId, actions: Actions) -> Option<ModelledCall<'_>> {
+        let call = match self.values[value].kind {
+            ValueKind::Call(event) => self.modelled(event),
+            _ => self.modelled(self.values[value].at).filter(|call| call.result == value),
+        };
+        call.filter(|call| call.actions.intersects(actions))
+    }
+}

@@ -1,0 +1,222 @@
+//! Evidence that an optional field can be `None`.
+
+use crate::finding::Label;
+use crate::flow::{EventId, EventKind, Path, Root, Step, Test, ValueId, ValueKind};
+use crate::models::{Actions, Class, Origin};
+use crate::program::{FieldId, Program};
+use crate::syntax::TypeRef;
+use crate::ty::Head;
+use crate::words::is_one_of;
+use crate::{Func, Symbol};
+
+/// How many calls lie at most between a collection and the unwrap, or the constructor.
+const DEPTH: u8 = 3;
+
+impl Program<'_> {
+    pub fn step_name(&self, step: Step) -> Option<Symbol> {
+        match step {
+            Step::Field { id, .. } => Some(self.fields[id].syntax.name),
+            Step::Named(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether input decides if this field is `Some`.
+    pub fn is_deserialized(&self, field: FieldId) -> bool {
+        let field = &self.fields[field];
+        let is_computed = |name: &Symbol| {
+            name.starts_with("serde(skip") && name != "serde(skip_serializing_if)"
+                || name == "serde(default)"
+        };
+        self.adts[field.adt].derives("Deserialize")
+            && !field.syntax.attributes.iter().any(is_computed)
+    }
+}
+
+impl Func<'_> {
+    /// The path of the field that a value is, if that field may be an option.
+    pub fn optional_field(self, value: ValueId) -> Option<Path> {
+        let (path, ty) = (self.path(value).original(), self.ty(value));
+        let may_be_option = ty.class() == Class::Option
+            || matches!(ty.head(), Head::Foreign { name: None, .. } | Head::Unknown);
+        let is_field = match *path.steps.last()? {
+            Step::Field { id, .. } => self.program.fields[id].ty.pointee().class() == Class::Option,
+            Step::Named(name) => !name.starts_with(|c: char| c.is_ascii_digit() || c == '*'),
+            _ => false,
+        };
+        // After `map` or `filter`, it is another option that is unwrapped.
+        let is_mapped = self
+            .sources(value)
+            .take_while(|&source| self.path(source).original() == path)
+            .any(|source| {
+                self.method(self.values[source].expr)
+                    .is_some_and(|call| is_one_of(&call.name, "map or or_else find next"))
+            });
+        (may_be_option && is_field && !is_mapped).then_some(path)
+    }
+
+    /// Where the data comes from, if a value is reached from outside data by fields and getters.
+    pub fn outside_origin(self, value: ValueId) -> Option<Origin> {
+        let program = self.program;
+        let path = self.path(value);
+        let by_field = path.fields().find_map(|id| {
+            let is_message = matches!(&program.fields[id].syntax.ty, TypeRef::Path(written)
+                if written.segments.last().is_some_and(|name| is_one_of(name, "MessageField SingularPtrField")));
+            program.adts[program.fields[id].adt].origin.or(is_message.then_some(Origin::Protobuf))
+        });
+        let is_opaque = matches!(path.original().steps.last(), Some(Step::Named(_)));
+        by_field.or_else(|| program.origin(self.ty(value).core()).filter(|_| is_opaque))
+    }
+
+    /// Whether the path is `name`, `namespace` or `uid` of an object or its metadata.
+    pub fn is_object_identity(self, path: Path) -> bool {
+        let owner = self
+            .values
+            .iter()
+            .find(|value| Some(value.path.original()) == path.parent())
+            .map(|value| value.ty.core());
+        owner.is_some_and(|ty| {
+            let name = self.program.type_name(ty);
+            let is_getter = self.exprs().any(|(expr, _)| {
+                self.method(expr).is_some_and(|call| is_one_of(&call.name, "namespace uid"))
+            });
+            name.is_some_and(|name| name == "ObjectMeta")
+                || is_getter && self.program.origin(ty) == Some(Origin::Kubernetes)
+        })
+    }
+
+    pub fn entry_label(self, path: Path, message: &str) -> Option<Label> {
+        let span = match path.root {
+            Root::Param(index) => {
+                self.at(self.bound_local(*self.body.params.get(index as usize)?)?.range)
+            }
+            Root::Fresh(root) => self.value_span(root),
+            _ => return None,
+        };
+        Some(Label { span, message: message.to_owned() })
+    }
+
+    /// Whether the type's own methods set and take this field as they go.
+    pub fn is_own_state(self, path: Path) -> bool {
+        self.analysis.uses(path).any(|(function, event)| {
+            function.effects_at(event).iter().any(|effect| {
+                effect.kind.changes(Actions::DRAINS | Actions::WRITES)
+                    && effect.path.class() == path.class()
+            })
+        })
+    }
+
+    /// A test in this function which shows that its author expects `None`, and what it tests.
+    pub fn doubt_about(self, unwrap: EventId, path: Path) -> Option<(ValueId, Path)> {
+        let is_decisive = |test: ValueId| {
+            self.conditions(unwrap).any(|(_, value, outcome)| {
+                self.outcome(value, outcome)
+                    .is_some_and(|(of, present)| present && self.operands(test).contains(&of))
+                    || value == test && outcome == Test::Present
+            })
+        };
+        let is_exit = |test: ValueId| {
+            matches!(
+                self.kind(self.events[self.values[test].at].expr),
+                crate::syntax::ExprKind::Try(_)
+            )
+        };
+        self.tests_of_field(path).find(|&(test, tested)| {
+            let is_asserted = self.exprs_around(self.values[test].expr).any(|(_, kind)| matches!(kind, crate::syntax::ExprKind::Macro(call) if call.name.contains("assert")));
+            !is_asserted && if tested == path {
+                true
+            } else {
+                // The other value is checked, and then not used.
+                let is_used = self.calls_that(Actions::UNWRAPS).any(|call| self.path(call.target).original() == tested)
+                    || self.values.iter().any(|value| value.path.original().starts_with(tested) && value.ty.without_refs().class() != Class::Option);
+                is_decisive(test) && !is_used && !is_exit(test)
+            }
+        })
+    }
+
+    /// Where a value with `None` in this field goes into a collection that the path draws from.
+    pub fn stored_without(self, field: FieldId, path: Path) -> Option<Label> {
+        let unset = self
+            .analysis
+            .stored_values(field)
+            .filter(|(maker, _, value)| maker.values[*value].kind == ValueKind::Failure);
+        let mut built = unset
+            .filter_map(|(maker, event, none)| match maker.events[event].kind {
+                EventKind::Build { value, .. } => Some((maker, value, none)),
+                _ => None,
+            })
+            .peekable();
+        built.peek()?;
+        // With a setter, `None` is a state that the unwrap may well come after.
+        if self.analysis.stored_values(field).any(|(function, event, _)| {
+            matches!(function.events[event].kind, EventKind::Assign { .. })
+        }) {
+            return None;
+        }
+        let sources = self.collections_behind(path, DEPTH);
+        let (maker, _, none) = built.find(|&(maker, value, _)| {
+            maker.collections_given(value, DEPTH).iter().any(|target| sources.contains(target))
+        })?;
+        Some(Label {
+            span: maker.value_span(none),
+            message: format!("`{}` stores a value with `None` here", maker.name()),
+        })
+    }
+
+    fn collections_behind(self, path: Path, depth: u8) -> Vec<Path> {
+        if let Some(class) = path.collection().and_then(Path::class) {
+            return vec![class];
+        }
+        let callers = self
+            .analysis
+            .callers(self.id)
+            .take(8)
+            .filter(|_| depth > 0 && matches!(path.root, Root::Param(_)));
+        callers
+            .flat_map(|(caller, call)| {
+                caller.collections_behind(
+                    caller.rebase(path, caller.arguments(call)).original(),
+                    depth - 1,
+                )
+            })
+            .collect()
+    }
+
+    /// The collections that a value is put into: here, by a callee, or by a caller.
+    fn collections_given(self, value: ValueId, depth: u8) -> Vec<Path> {
+        let is_it = |given: &ValueId| {
+            self.contents(*given).into_iter().any(|part| self.path(part) == self.path(value))
+        };
+        let mut found = Vec::new();
+        for (event, _) in self.live_events() {
+            let Some(position) = self.arguments(event).iter().position(is_it) else { continue };
+            if let Some(call) =
+                self.modelled(event).filter(|call| call.actions.contains(Actions::GROWS))
+            {
+                found.extend(self.path(call.target).class());
+            } else if let Some(callee) = self
+                .callee(event)
+                .filter(|_| depth > 0)
+                .and_then(|(id, _)| self.analysis.function(id))
+            {
+                let param = callee
+                    .values
+                    .iter()
+                    .position(|value| value.kind == ValueKind::Param(position as u32));
+                found.extend(
+                    param
+                        .into_iter()
+                        .flat_map(|param| callee.collections_given(ValueId::new(param), depth - 1)),
+                );
+            }
+        }
+        if depth > 0 && self.returns().any(|(_, result)| is_it(&result)) {
+            for (caller, call) in self.analysis.callers(self.id).take(8) {
+                if let EventKind::Call { result, .. } = caller.events[call].kind {
+                    found.extend(caller.collections_given(result, depth - 1));
+                }
+            }
+        }
+        found
+    }
+}

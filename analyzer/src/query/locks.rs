@@ -1,0 +1,215 @@
+//! Acquisitions that happen while other guards are alive.
+
+use crate::Func;
+use crate::finding::Label;
+use crate::flow::{
+    EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind,
+};
+use crate::models::{Actions, LockKind, Mode};
+use crate::source::Range;
+use crate::summary::{Effect, EffectKind, bit};
+use crate::syntax::{ExprId, ExprKind};
+
+/// A lock is waited for while a guard is alive.
+#[derive(Clone, Copy)]
+pub struct Nesting {
+    pub held: Held,
+    pub outer: Guard,
+    pub inner: Effect,
+    pub kind: LockKind,
+    pub mode: Mode,
+    pub key: Option<Key>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Conflict {
+    Always,
+    /// Two keys of a sharded map may share a shard.
+    SameShard,
+    /// Two reads hang once a writer waits between them.
+    WaitingWriter,
+}
+
+/// Whether `wanted` has to wait for a guard in mode `held`.
+pub fn conflict(kind: LockKind, held: Mode, wanted: Mode) -> Option<Conflict> {
+    match (held, wanted) {
+        _ if kind == LockKind::Reentrant => None,
+        (Mode::Write, _) | (_, Mode::Write) | (Mode::Upgradable, Mode::Upgradable) => {
+            Some(Conflict::Always)
+        }
+        (Mode::Upgradable, _) | (_, Mode::Recursive) => None,
+        _ => {
+            matches!(kind, LockKind::Blocking | LockKind::Async).then_some(Conflict::WaitingWriter)
+        }
+    }
+}
+
+impl<'a> Func<'a> {
+    pub fn nestings(self) -> Vec<Nesting> {
+        let mut found = Vec::new();
+        for (event, _) in self.live_events().filter(|(event, _)| !self.held(*event).is_empty()) {
+            for inner in self.effects_at(event) {
+                let EffectKind::Acquire { kind, mode, key, tried: false } = inner.kind else {
+                    continue;
+                };
+                let alive = |held: &&Held| !matches!(held.life, Life::Passed(arg) if inner.held_params & bit(arg) == 0);
+                for &held in self.held(event).iter().filter(alive) {
+                    found.push(Nesting {
+                        held,
+                        outer: self.guards[held.guard],
+                        inner,
+                        kind,
+                        mode,
+                        key,
+                    });
+                }
+            }
+        }
+        found
+    }
+
+    /// For each guard, the worst and then the first acquisition of its own lock while it lives.
+    pub fn relocks(self) -> Vec<(Nesting, Conflict)> {
+        let judge = |nesting: Nesting| {
+            if !self.same_lock(nesting.outer.lock, nesting.inner.path) {
+                return None;
+            }
+            match (
+                conflict(nesting.kind, nesting.outer.mode, nesting.mode)?,
+                nesting.outer.key,
+                nesting.key,
+            ) {
+                (Conflict::WaitingWriter, ..) => {
+                    self.writer_of(nesting.outer.lock).map(|_| Conflict::WaitingWriter)
+                }
+                (_, Some(a), Some(b)) if a != b || a == Key::Any => Some(Conflict::SameShard),
+                (conflict, ..) => Some(conflict),
+            }
+            .map(|conflict| (nesting, conflict))
+        };
+        let mut found: Vec<_> = self.nestings().into_iter().filter_map(judge).collect();
+        found.sort_by_key(|(nesting, conflict)| {
+            (nesting.held.guard, *conflict, nesting.inner.event)
+        });
+        found.dedup_by_key(|(nesting, _)| nesting.held.guard);
+        // A guard that was itself taken twice over adds nothing new.
+        let repeats: Vec<EventId> = found.iter().map(|(nesting, _)| nesting.inner.event).collect();
+        found.retain(|(nesting, _)| {
+            !repeats.contains(&nesting.outer.event) || nesting.outer.event == nesting.inner.event
+        });
+        found
+    }
+
+    /// Some place that takes this lock to write.
+    pub fn writer_of(self, lock: Path) -> Option<Label> {
+        let class = lock.class();
+        let writes = |function: Func<'_>, effect: &Effect| {
+            matches!(effect.kind, EffectKind::Acquire { mode: Mode::Write, tried: false, .. })
+                && (class.is_some() && effect.path.class() == class
+                    || function.id == self.id && effect.path == lock)
+        };
+        let elsewhere = self.analysis.uses(lock).flat_map(|(function, event)| {
+            function.effects_at(event).into_iter().map(move |effect| (function, effect))
+        });
+        let mut all = self.effects().map(|effect| (self, effect)).chain(elsewhere);
+        let (function, effect) = all.find(|(function, effect)| writes(*function, effect))?;
+        Some(function.label(effect.event, format!("`{}` takes it to write", function.name())))
+    }
+
+    /// The loop whose header holds the guard, when its body takes the lock in order to write.
+    pub fn interrupted_iteration(self, nesting: &Nesting) -> Option<RegionId> {
+        let Life::Temporary(owner) = nesting.held.life else { return None };
+        let (region, _) =
+            self.local_regions(nesting.inner.event).find(|(_, region)| match region.kind {
+                RegionKind::Loop { form: LoopForm::For, .. } => region.expr == owner,
+                RegionKind::Loop { form: LoopForm::Each, .. } => {
+                    self.contains(region.expr, nesting.outer.expr)
+                }
+                _ => false,
+            })?;
+        let changes = |effect: &Effect| {
+            effect.kind.changes(Actions::CHANGES) && effect.path.starts_with(nesting.inner.path)
+        };
+        // A mutex has only one mode, so what is done with it has to tell.
+        let writes = nesting.outer.mode != Mode::Write
+            || self.events_in(region).any(|(event, _)| self.effects_at(event).iter().any(changes));
+        (nesting.mode == Mode::Write && writes).then_some(region)
+    }
+
+    /// Where a guard was taken, and why it is still alive.
+    pub fn guard_story(self, held: Held) -> Vec<Label> {
+        let guard = &self.guards[held.guard];
+        let taken = match (held.life, guard.param) {
+            (_, Some(_)) => "this guard comes from the caller".to_owned(),
+            (Life::Named(local), _) => {
+                format!("locked here, and `{}` keeps the guard", self.body.locals[local].name)
+            }
+            (Life::Extended, _) => {
+                "locked here; the `let` borrows this guard, so it lives to the end of the block"
+                    .to_owned()
+            }
+            (Life::Passed(_), _) => "locked here, and the callee keeps the guard".to_owned(),
+            (Life::Helper, _) => "this call holds the lock while it runs the closure".to_owned(),
+            (Life::Temporary(_), _) => "locked here, with a temporary guard".to_owned(),
+        };
+        let mut labels = vec![Label { span: self.guard_span(held.guard), message: taken }];
+        labels.extend(
+            guard.origin.map(|span| Label { span, message: "the guard is taken here".to_owned() }),
+        );
+        if let Life::Temporary(owner) = held.life {
+            let range = self.range(owner);
+            let last = self.source_text(range).chars().next_back().map_or(0, char::len_utf8) as u32;
+            let message =
+                format!("the temporary lives until the end of the {}", self.construct_name(owner));
+            labels
+                .push(Label { span: self.at(Range { start: range.end - last, ..range }), message });
+        }
+        labels
+    }
+
+    pub fn construct_name(self, expr: ExprId) -> &'static str {
+        match self.kind(expr) {
+            ExprKind::Match { .. } => "`match`",
+            ExprKind::If { .. } => "`if let`",
+            ExprKind::While { .. } => "`while let` body",
+            ExprKind::For { .. } => "`for` loop",
+            ExprKind::Macro(_) => "macro call",
+            _ => "statement",
+        }
+    }
+
+    /// Whether the function is private, and each of its callers holds a write guard.
+    pub fn is_called_under_lock(self) -> bool {
+        let locked = |(caller, event): (Func<'_>, EventId)| {
+            caller.held(event).iter().any(|held| caller.guards[held.guard].mode == Mode::Write)
+        };
+        let mut callers = self.analysis.callers(self.id).peekable();
+        !self.is_public() && callers.peek().is_some() && callers.all(locked)
+    }
+
+    /// Whether no other thread or task can get at this lock.
+    pub fn is_private_lock(self, lock: Path) -> bool {
+        let hands_out = || {
+            self.regions
+                .iter()
+                .any(|region| matches!(region.kind, RegionKind::Task | RegionKind::Deferred))
+                || self.values.iter().any(|value| {
+                    matches!(value.kind, crate::flow::ValueKind::Clone(_))
+                        && lock.starts_with(value.path)
+                })
+        };
+        self.is_made_here(lock) && !hands_out()
+    }
+
+    /// Whether the lock holds `()`, and so protects something beside it.
+    pub fn is_token_lock(self, lock: Path) -> bool {
+        let mut types =
+            self.values.iter().filter(|value| value.path == lock).map(|value| value.ty.pointee());
+        types.any(|ty| ty.class().is_lock() && ty.arg(0) == crate::ty::Ty::UNIT)
+    }
+
+    pub fn awaits_between(self, first: EventId, last: EventId) -> bool {
+        (first.0..last.0)
+            .any(|index| matches!(self.events[EventId(index)].kind, EventKind::Await(_)))
+    }
+}
