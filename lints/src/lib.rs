@@ -1,8 +1,12 @@
 //! The rules of `cargo-sharecheck`. Internal, with no stable API.
 
-use sharecheck_analyzer::Analysis;
+mod rules;
+
+use rayon::prelude::*;
 use sharecheck_analyzer::discover::Problem;
-use sharecheck_analyzer::finding::{Finding, Severity};
+use sharecheck_analyzer::finding::{Finding, Label, Severity};
+use sharecheck_analyzer::source::Span;
+use sharecheck_analyzer::{Analysis, Func};
 
 /// A rule and its page in the manual. The prose is Markdown.
 pub struct Rule {
@@ -20,7 +24,22 @@ pub struct Rule {
     pub limits: &'static str,
 }
 
-pub static RULES: &[&Rule] = &[];
+impl Rule {
+    fn finding(
+        &self,
+        function: Func<'_>,
+        message: String,
+        span: Span,
+        label: impl Into<String>,
+    ) -> Finding {
+        let mut finding =
+            Finding::new(self.name, self.severity, message, Label { span, message: label.into() });
+        finding.item = function.program.qualified_name(function.id);
+        finding
+    }
+}
+
+pub use rules::RULES;
 
 pub struct Outcome {
     /// In reported files, pedantic ones included, each once, ordered by place.
@@ -28,6 +47,30 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
 }
 
-pub fn run(_analysis: &Analysis<'_>) -> Outcome {
-    Outcome { findings: Vec::new(), problems: Vec::new() }
+pub fn run(analysis: &Analysis<'_>) -> Outcome {
+    let check = |function: Func<'_>| {
+        analysis.contain_panic(function.id, || {
+            let mut findings = Vec::new();
+            rules::FUNCTION_CHECKS.iter().for_each(|check| check(function, &mut findings));
+            findings
+        })
+    };
+    let results: Vec<_> =
+        analysis.functions().filter(|function| function.is_reported()).map(check).collect();
+    let problems = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
+    let mut findings: Vec<Finding> = results.into_iter().flatten().flatten().collect();
+    findings.extend(rules::PROGRAM_CHECKS.iter().flat_map(|check| check(analysis)));
+    let files = &analysis.workspace.files;
+    findings.retain(|finding| files[finding.primary.span.file].reported);
+    findings.sort_by_key(|finding| {
+        (
+            &files[finding.primary.span.file].path,
+            finding.primary.span,
+            finding.rule,
+            finding.pedantic,
+        )
+    });
+    // A file can be part of several crates, and a closure can run several times.
+    findings.dedup_by_key(|finding| (finding.primary.span, finding.rule));
+    Outcome { findings, problems }
 }
