@@ -1,0 +1,1 @@
+"""Measures the accuracy and speed of sharecheck. See docs/development.md."""

@@ -1,0 +1,61 @@
+"""Runs sharecheck on a folder and reads its findings from the SARIF that it prints."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from dev.project import Failure
+
+TIMEOUT_SECONDS = 300
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    rule: str
+    place: Place
+    message: str
+    related: tuple[Place, ...]
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return (self.place, *self.related)
+
+    def __str__(self) -> str:
+        return f"{self.place.path}:{self.place.line}: {self.rule}: {self.message}"
+
+
+def analyze(binary: Path, folder: Path, *options: str) -> list[Finding]:
+    """The findings in `folder`, which must lie outside any git repository."""
+    command = [str(binary), "--format", "sarif", *options, "."]
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=TIMEOUT_SECONDS)
+    except subprocess.TimeoutExpired as error:
+        raise Failure(str(error)) from error
+    errors = done.stderr.decode(errors="replace")
+    try:
+        results = json.loads(done.stdout)["runs"][0]["results"]
+    except (ValueError, LookupError) as error:
+        raise Failure(f"exit {done.returncode}, no SARIF: {errors[-200:]!r}") from error
+    if done.returncode == 2:
+        # Real projects keep broken fixtures, and the findings in their other files still count.
+        print(f"warning: part of the job was not done:\n{errors}", end="", file=sys.stderr)
+    return sorted(map(_finding, results))
+
+
+def _finding(result: dict[str, Any]) -> Finding:
+    place, *related = map(_place, result["locations"] + result.get("relatedLocations", []))
+    return Finding(result["ruleId"], place, result["message"]["text"], tuple(related))
+
+
+def _place(location: dict[str, Any]) -> Place:
+    physical = location["physicalLocation"]
+    return Place(unquote(physical["artifactLocation"]["uri"]), physical["region"]["startLine"])
