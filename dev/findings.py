@@ -53,7 +53,8 @@ def analyze(binary: Path, folder: Path, *options: str) -> list[Finding]:
 
 def _finding(result: dict[str, Any]) -> Finding:
     place, *related = map(_place, result["locations"] + result.get("relatedLocations", []))
-    return Finding(result["ruleId"], place, result["message"]["text"], tuple(related))
+    headline = result["message"]["text"].partition("\n")[0]
+    return Finding(result["ruleId"], place, headline, tuple(related))
 
 
 def _place(location: dict[str, Any]) -> Place:
