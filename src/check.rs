@@ -6,11 +6,12 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 use sharecheck_analyzer::discover::{Problem, Workspace};
 use sharecheck_analyzer::finding::{Applicability, Finding, Suggestion};
+use sharecheck_analyzer::source::Range;
 use sharecheck_analyzer::{Analysis, Stats};
 
 use crate::identity::{Identity, normalise};
 use crate::settings::Settings;
-use crate::suppress;
+use crate::{expression, suppress};
 
 pub struct Checked {
     pub workspace: Workspace,
@@ -115,11 +116,17 @@ fn entries(
         (&workspace.files[span.file].path, span.range, finding.rule)
     };
     findings.sort_by(|a, b| place(a).cmp(&place(b)).then_with(|| a.message.cmp(&b.message)));
+    let by_file = findings.chunk_by(|a, b| a.primary.span.file == b.primary.span.file);
+    let expressions = by_file.flat_map(|group| {
+        let places: Vec<_> = group.iter().map(|finding| finding.primary.span.range).collect();
+        expression::around(&workspace.parsed[group[0].primary.span.file.index()], &places)
+    });
+    let expressions: Vec<_> = expressions.collect();
     let mut counts = FxHashMap::default();
-    let entry = |mut finding: Finding| {
+    let entry = |(mut finding, range): (Finding, Range)| {
         let span = finding.primary.span;
         let file = &workspace.files[span.file];
-        let expression = normalise(&file.text[span.range.bytes()]);
+        let expression = normalise(&file.text[range.bytes()]);
         let identity = Identity::new(finding.rule, &finding.item, &expression);
         let count: &mut usize = counts.entry((span.file, identity.clone())).or_default();
         let occurrence = std::mem::replace(count, *count + 1);
@@ -128,5 +135,5 @@ fn entries(
         let standing = if severity.is_some() { Standing::Shown } else { Standing::Hidden };
         Entry { finding, file: file.path.clone(), expression, identity, occurrence, standing }
     };
-    findings.into_iter().map(entry).collect()
+    findings.into_iter().zip(expressions).map(entry).collect()
 }

@@ -6,6 +6,7 @@ mod baseline;
 mod check;
 mod console;
 mod escape;
+mod expression;
 mod fix;
 mod identity;
 mod lines;

@@ -1,6 +1,10 @@
 //! `--write-baseline`, `--baseline` and `--prune-baseline`.
 
-use crate::project::Project;
+use std::path::Path;
+
+use sharecheck_analyzer::discover::{Disk, FileSystem};
+
+use crate::project::{Project, Run};
 use crate::*;
 
 const WRITE: &str = "--write-baseline accepted.json";
@@ -26,6 +30,28 @@ fn survives_moved_lines_reformatting_and_another_start() {
     project.write("src/lib.rs", format!("\n\nfn other() {{}}\n{spread}"));
     project.run(USE).exits(0).says("1 in the baseline");
     project.run_in("src", "--baseline ../accepted.json").exits(0);
+}
+
+#[test]
+fn findings_survive_rustfmt() {
+    // That rule points at another expression once the returned one is wrapped.
+    const ALL: &str = ". --pedantic -A guarded_data_escape";
+    let project = Project::empty();
+    let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata");
+    let top = Disk.resolve_folder(&testdata).unwrap();
+    let mut rustfmt = project.command("rustfmt", ".");
+    rustfmt.args(["--edition", "2024", "--config", "max_width=50"]);
+    for file in Disk.walk(&top).files {
+        let name = file.strip_prefix(&top).unwrap().to_str().unwrap();
+        project.write(name, Disk.read(&file).unwrap());
+        rustfmt.args(name.ends_with("lib.rs").then_some(name));
+    }
+    project.run(&format!("{ALL} {WRITE}")).exits(0);
+    let before = project.findings(ALL);
+    Run::of(rustfmt);
+    assert_ne!(project.findings(ALL), before, "rustfmt moved nothing");
+    let run = project.run(&format!("{ALL} {USE}")).exits(0);
+    run.says(&format!("{} in the baseline", before.len()));
 }
 
 #[test]
