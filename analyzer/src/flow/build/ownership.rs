@@ -91,12 +91,28 @@ impl Builder<'_, '_> {
     /// Hands the guards that a value owns to another holder.
     pub(super) fn move_to(&mut self, value: ValueId, scope: Scope) {
         for guard in self.owns(value) {
-            if let Some(holding) =
-                self.state.held.iter().copied().find(|holding| holding.guard == guard)
-            {
-                self.state.held.retain(|holding| holding.guard != guard);
-                self.state.held.push(Holding { scope, ..holding });
-            }
+            let stays = self.left_behind(guard, value);
+            let moves = |holding: &mut Holding| holding.guard == guard && Some(*holding) != stays;
+            let moved = self.state.held.extract_if(.., moves).reduce(|first, other| Holding {
+                only_if: first.only_if.filter(|_| first.only_if == other.only_if),
+                ..first
+            });
+            self.state.held.extend(moved.map(|holding| Holding { scope, ..holding }));
+        }
+    }
+
+    /// When only one branch moved a guard into `value`, the local that still has it on the others.
+    pub(super) fn left_behind(&self, guard: GuardId, value: ValueId) -> Option<Holding> {
+        let is_other_local = |holding: &Holding| match holding.scope.life {
+            Life::Named(local) => self.locals[local.index()].0 != value,
+            _ => false,
+        };
+        let mut holdings = self.state.held.iter().copied().filter(|holding| holding.guard == guard);
+        let (a, b) = (holdings.next()?, holdings.next()?);
+        match (is_other_local(&a), is_other_local(&b)) {
+            (true, false) => Some(a),
+            (false, true) => Some(b),
+            _ => None,
         }
     }
 

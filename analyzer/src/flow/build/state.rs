@@ -29,6 +29,12 @@ pub(super) struct Holding {
     pub dormant: bool,
 }
 
+impl Holding {
+    fn is_like(&self, other: &Holding) -> bool {
+        self.guard == other.guard && self.scope.depth == other.scope.depth
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct State {
     /// `None` where control cannot get.
@@ -99,19 +105,15 @@ impl Builder<'_, '_> {
             let condition = condition.map(|value| self.condition_key(value, true));
             let only = |truth: bool| condition.map(|(key, outcome)| (key, outcome == truth));
             for holding in &mut a.held {
-                match b.held.iter().find(|other| other.guard == holding.guard) {
+                match b.held.iter().find(|other| other.is_like(holding)) {
                     None => holding.only_if = holding.only_if.or(only(true)),
                     Some(other) if other.only_if != holding.only_if => holding.only_if = None,
                     Some(_) => {}
                 }
             }
             for other in &b.held {
-                let mut same =
-                    a.held.iter().filter(|holding| holding.guard == other.guard).peekable();
-                let only_if =
-                    if same.peek().is_some() { None } else { other.only_if.or(only(false)) };
-                if same.all(|holding| holding.scope.depth != other.scope.depth) {
-                    a.held.push(Holding { only_if, ..*other });
+                if !a.held.iter().any(|holding| holding.is_like(other)) {
+                    a.held.push(Holding { only_if: other.only_if.or(only(false)), ..*other });
                 }
             }
         }
@@ -144,12 +146,14 @@ impl Builder<'_, '_> {
 
     pub(super) fn assume(&mut self, value: ValueId, test: Test) {
         if !self.state.held.is_empty() {
-            if let Some((empty, false)) = self.flow.outcome(value, test) {
+            if let Some((tested, is_present)) = self.flow.outcome(value, test) {
                 let through_refs =
-                    self.flow.sources(empty).take_while(|&v| self.path(v) == self.path(empty));
+                    self.flow.sources(tested).take_while(|&v| self.path(v) == self.path(tested));
                 for source in through_refs.collect::<super::Values>() {
-                    if self.ty(source).class().wraps() {
-                        self.release(source);
+                    match self.ty(source).class().wraps() {
+                        true if is_present => self.assume_moved_into(source),
+                        true => self.release(source),
+                        false => {}
                     }
                 }
             }
@@ -159,6 +163,13 @@ impl Builder<'_, '_> {
             }
         }
         self.emit(EventKind::Assume { value, test });
+    }
+
+    fn assume_moved_into(&mut self, value: ValueId) {
+        for guard in self.owns(value) {
+            let stale = self.left_behind(guard, value);
+            self.state.held.retain(|holding| Some(*holding) != stale);
+        }
     }
 
     /// A value that is any one of these.
