@@ -86,14 +86,14 @@ impl Shop {
     pub fn order(&self, count: u32) {
         self.stock.with(|stock| {
             *stock -= count;
-            self.orders.with(|orders| orders.push(count));
+            self.orders.with(|orders| orders.push(count)); //~ lock_order
         });
     }
 
     pub fn cancel_last(&self) {
         self.orders.with(|orders| {
             let count = orders.pop().unwrap_or(0);
-            self.stock.with(|stock| *stock += count); //~ lock_order
+            self.stock.with(|stock| *stock += count);
         });
     }
 }
@@ -165,13 +165,13 @@ pub struct Lobby {
 impl Lobby {
     pub async fn pair_up(&self) {
         let mut players = self.players.write().await;
-        self.games.write().await.extend(players.pop());
+        self.games.write().await.extend(players.pop()); //~ lock_order
     }
 
     pub fn end_games_in_background(self: Arc<Self>) {
         tokio::spawn(async move {
             let mut games = self.games.write().await;
-            self.players.write().await.extend(games.drain(..)); //~ lock_order
+            self.players.write().await.extend(games.drain(..));
         });
     }
 }

@@ -137,8 +137,8 @@ impl Progress {
     }
 
     pub fn checkpoint(&self) -> Progress {
-        let saved = self.clone();
-        saved //~ shallow_copy_mutation
+        let saved = self.clone(); //~ shallow_copy_mutation
+        saved
     }
 
     pub fn subtask(&self, name: &str) -> Progress {

@@ -1,0 +1,158 @@
+//! Each kind of fix, run before and after: the hazard happens, and then it does not.
+
+use crate::support::check::{apply_fixes, findings};
+use crate::support::sources::Sources;
+use crate::support::toolchain::run_program;
+
+struct Case {
+    name: &'static str,
+    /// Holds one finding.
+    code: &'static str,
+    /// An expression that is printed. sharecheck does not see it.
+    witness: &'static str,
+    before: &'static str,
+    after: &'static str,
+}
+
+const IMPORTS: &str = "use std::{cell::RefCell, rc::Rc, sync::Mutex};";
+
+const CASES: [Case; 10] = [
+    Case {
+        name: "sort_a_copy",
+        code: "pub fn lowest(shared: &Mutex<Vec<u32>>) -> Option<u32> {
+            let mut scores = shared.lock().unwrap();
+            scores.sort();
+            scores.first().copied()
+        }",
+        witness: "let scores = Mutex::new(vec![2, 1]); (lowest(&scores), scores.into_inner().unwrap())",
+        before: "(Some(1), [1, 2])",
+        after: "(Some(1), [2, 1])",
+    },
+    Case {
+        name: "grow_a_copy",
+        code: "pub fn child(parent: &Rc<RefCell<Vec<u32>>>, last: u32) -> Vec<u32> {
+            let handle = parent.clone();
+            let mut path = handle.borrow_mut();
+            path.push(last);
+            path.to_vec()
+        }",
+        witness: "let parent = Rc::new(RefCell::new(vec![1])); (child(&parent, 2), parent.take())",
+        before: "([1, 2], [1, 2])",
+        after: "([1, 2], [1])",
+    },
+    Case {
+        name: "extend_for_append",
+        code: "pub fn list(shared: &Mutex<Vec<u32>>) -> Vec<u32> {
+            let mut all = vec![0];
+            all.append(&mut shared.lock().unwrap());
+            all
+        }",
+        witness: "let shared = Mutex::new(vec![1]); (list(&shared), shared.into_inner().unwrap())",
+        before: "([0, 1], [])",
+        after: "([0, 1], [1])",
+    },
+    Case {
+        name: "measure_before_append",
+        code: "pub fn absorb(all: &mut Vec<u32>, mut page: Vec<u32>) -> usize {
+            all.append(&mut page);
+            page.len()
+        }",
+        witness: "let mut all = vec![]; (absorb(&mut all, vec![1, 2]), all)",
+        before: "(0, [1, 2])",
+        after: "(2, [1, 2])",
+    },
+    Case {
+        name: "build_each_element_anew",
+        code: "pub fn counters(count: usize) -> Vec<Rc<RefCell<u32>>> {
+            vec![Rc::new(RefCell::new(0)); count]
+        }",
+        witness: "let all = counters(2); all[0].replace(7); (all.len(), all[1].take())",
+        before: "(2, 7)",
+        after: "(2, 0)",
+    },
+    Case {
+        name: "resize_with",
+        code: "pub fn pad(all: &mut Vec<Rc<RefCell<u32>>>) {
+            all.resize(2, Rc::new(RefCell::new(0)));
+        }",
+        witness: "let mut all = vec![]; pad(&mut all); all[0].replace(7); (all.len(), all[1].take())",
+        before: "(2, 7)",
+        after: "(2, 0)",
+    },
+    Case {
+        name: "question_mark_for_unwrap",
+        code: "pub struct JobSpec { pub replicas: u32 }
+        pub struct Job { pub spec: Option<JobSpec> }
+        pub fn replicas(job: &Job) -> Option<u32> {
+            Some(job.spec.as_ref().unwrap().replicas)
+        }",
+        witness: "[Some(JobSpec { replicas: 3 }), None].map(|spec| replicas(&Job { spec }))",
+        before: "panics",
+        after: "[Some(3), None]",
+    },
+    Case {
+        name: "hoist_a_match_header",
+        code: "pub fn halve(jobs: &RefCell<Vec<u32>>) {
+            match jobs.borrow_mut().pop() {
+                Some(job) => jobs.borrow_mut().push(job / 2),
+                None => {}
+            }
+        }",
+        witness: "let jobs = RefCell::new(vec![8]); halve(&jobs); jobs.take()",
+        before: "panics",
+        after: "[4]",
+    },
+    Case {
+        name: "hoist_an_if_let_header",
+        code: "pub fn halve(jobs: &RefCell<Vec<u32>>) {
+            if let Some(job) = jobs.borrow_mut().pop() {
+                jobs.borrow_mut().push(job / 2);
+            }
+        }",
+        witness: "let jobs = RefCell::new(vec![8]); halve(&jobs); jobs.take()",
+        before: "panics",
+        after: "[4]",
+    },
+    Case {
+        name: "hoist_a_for_header",
+        code: "pub fn split(jobs: &RefCell<Vec<u32>>) {
+            for job in jobs.borrow().clone() {
+                jobs.borrow_mut().push(job / 2);
+            }
+        }",
+        witness: "let jobs = RefCell::new(vec![8]); split(&jobs); jobs.take()",
+        before: "panics",
+        after: "[8, 4]",
+    },
+];
+
+fn fixed(name: &str, code: &str) -> String {
+    let sources = Sources::library(2024, code);
+    let found = findings(&sources);
+    assert!(matches!(&found[..], [only] if only.fix().is_some()), "{name}: {found:#?}");
+    let mut fixed = apply_fixes(&sources, &found);
+    assert!(findings(&fixed).is_empty(), "{name} is still reported");
+    fixed.0.remove("src/lib.rs").unwrap()
+}
+
+#[test]
+fn each_kind_of_fix_removes_the_hazard_and_keeps_the_result() {
+    let (mut main, mut expected) = (String::new(), String::new());
+    for Case { name, code, witness, before, after } in CASES {
+        let code = format!("{IMPORTS}\n{code}");
+        for (code, outcome) in [(&code, before), (&fixed(name, &code), after)] {
+            main += &format!("show({name:?}, || {{ {code}\n{witness} }});\n");
+            expected += &format!("{name}: {outcome}\n");
+        }
+    }
+    let program = format!(
+        r#"fn show<T: std::fmt::Debug>(name: &str, witness: fn() -> T) {{
+            match std::panic::catch_unwind(witness) {{
+                Ok(value) => println!("{{name}}: {{value:?}}"),
+                Err(_) => println!("{{name}}: panics"),
+            }}
+        }}
+        fn main() {{ {main} }}"#
+    );
+    assert_eq!(run_program(2024, &program), expected);
+}

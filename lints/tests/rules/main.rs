@@ -1,0 +1,14 @@
+//! The analysis and the rules, judged by markers, by tables, and by running the code.
+
+mod alternatives;
+mod cycles;
+mod execution;
+mod fix_effects;
+mod fixes;
+mod guard_lifetimes;
+mod lock_pairs;
+mod markers;
+mod metamorphic;
+mod pedantic;
+mod support;
+mod user_models;
