@@ -1,6 +1,7 @@
 //! The command, through the real binary and real git.
 
 mod baseline;
+mod cases;
 mod command;
 mod fix;
 mod formats;
