@@ -4,6 +4,7 @@ use super::{
     EventId, EventKind, Flow, Guard, GuardId, Life, LoopForm, Path, RegionId, RegionKind, Root,
     Step, ValueId, ValueKind,
 };
+use crate::Symbol;
 use crate::models::Actions;
 use crate::ty::Ty;
 
@@ -21,6 +22,8 @@ pub struct Interface {
     pub invocations: Vec<Invocation>,
     /// The result is a clone of this parameter, or of something inside it.
     pub clones: Option<u32>,
+    /// The result went through a raw pointer or a `transmute`.
+    pub unbound: bool,
 }
 
 /// A call of a closure or future that came in as a parameter.
@@ -45,7 +48,11 @@ pub enum Timing {
 }
 
 impl Flow {
-    pub(super) fn describe(&self, returned_guards: &[GuardId]) -> Interface {
+    pub(super) fn describe(
+        &self,
+        returned_guards: &[GuardId],
+        getter: Option<Symbol>,
+    ) -> Interface {
         let is_success = |value: &ValueId| self.values[*value].kind != ValueKind::Failure;
         let results: Vec<ValueId> =
             self.returns().map(|(_, value)| value).filter(is_success).take(16).collect();
@@ -62,11 +69,28 @@ impl Flow {
         };
         let Some(&first) = results.first() else { return interface };
         let path = self.path(first);
+        let choices = || results.iter().flat_map(|&result| self.alternatives(result));
+        if !path.is_outer() || results.iter().any(|&other| self.path(other) != path) {
+            // Whichever variant `self` is, one getter gives the same handle each time.
+            let is_variant_field = |value| {
+                matches!(
+                    self.path(value),
+                    Path { root: Root::Param(0), steps: [Step::Field { shared: true, .. }] }
+                )
+            };
+            if let Some(name) =
+                getter.filter(|_| choices().count() > 1 && choices().all(is_variant_field))
+            {
+                interface.result = Some(Path::new(Root::Param(0)).push(Step::Named(name)));
+                return interface;
+            }
+        }
         if results.iter().any(|&other| self.path(other) != path) {
             return interface;
         }
         if path.is_outer() || !interface.guards.is_empty() && !path.steps.is_empty() {
             interface.result = Some(path);
+            interface.unbound = self.values[first].unbound;
             let cloned = self
                 .sources(first)
                 .any(|value| matches!(self.values[value].kind, ValueKind::Clone(_)));

@@ -129,7 +129,7 @@ pub enum EventKind {
         base: ValueId,
         index: ValueId,
     },
-    /// A raw pointer is dereferenced.
+    /// A raw pointer is dereferenced, or a reference that was made from one is used.
     Deref(ValueId),
     /// A struct or variant is built. The fields are in `Flow::initializers`.
     Build {

@@ -205,6 +205,18 @@ impl Flow {
         Some(load(from(stored).or_else(compared)?)?.event)
     }
 
+    /// Whether a value is the result of this call, or the payload that the call put into it.
+    pub fn is_from(&self, value: ValueId, call: ModelledCall<'_>) -> bool {
+        value == call.result || self.values[value].kind == ValueKind::Call(call.event)
+    }
+
+    /// Whether a value is the option or result by which such a call says if it succeeded.
+    pub fn is_verdict_of(&self, value: ValueId, actions: Actions) -> bool {
+        let is_wrap = |value: &ValueId| matches!(self.values[*value].kind, ValueKind::Wrap(_));
+        let payload = self.sources(value).find(|value| !is_wrap(value));
+        is_wrap(&value) && payload.is_some_and(|payload| self.producer(payload, actions).is_some())
+    }
+
     /// The modelled call that does any of `actions` and whose result this value is.
     pub fn producer(&self, value: ValueId, actions: Actions) -> Option<ModelledCall<'_>> {
         let call = match self.values[value].kind {

@@ -83,6 +83,7 @@ impl ItemPath {
 pub struct Known {
     pub any: Family,
     pub macros: Family,
+    pub number: Family,
     pub pointer: Family,
     pub option: Family,
     pub result: Family,
@@ -212,6 +213,7 @@ impl Models {
         Known {
             any: named("Any"),
             macros: named("Macros"),
+            number: named("Number"),
             pointer: named("Pointer"),
             option: named("Option"),
             result: named("Result"),

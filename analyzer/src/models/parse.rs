@@ -67,6 +67,7 @@ fn term(text: &str) -> Term {
         "ran" => return Term::Ran,
         "guard" => return Term::Guard,
         "hint" => return Term::Hint,
+        "kubernetes" => return Term::Outside(Origin::Kubernetes),
         "bool" => return Term::Bool,
         "number" => return Term::Number,
         "_" => return Term::Unknown,

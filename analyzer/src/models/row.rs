@@ -223,6 +223,8 @@ pub enum Term {
     Guard,
     /// The type in the turbofish.
     Hint,
+    /// Data from outside, of a type that is not in view.
+    Outside(Origin),
     Bool,
     Number,
     Unknown,

@@ -51,7 +51,15 @@ impl<'w> Program<'w> {
         name: Option<Symbol>,
     ) -> ModuleId {
         let (names, globs) = Default::default();
-        self.modules.push(Module { krate, parent, name, names, globs, generated: false });
+        self.modules.push(Module {
+            krate,
+            parent,
+            name,
+            names,
+            globs,
+            twins: Vec::new(),
+            generated: false,
+        });
         ModuleId::new(self.modules.len() - 1)
     }
 

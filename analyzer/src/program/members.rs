@@ -36,18 +36,35 @@ impl Program<'_> {
                 self.trait_impls.entry(head).or_default().push(ImplId::new(index));
             }
         }
-        self.link_twins();
+        self.link_method_twins();
     }
 
-    fn link_twins(&mut self) {
-        let mut groups: Vec<Vec<FnId>> = Vec::new();
-        for bindings in self.modules.iter().flat_map(|module| module.names.values()) {
-            let functions = bindings.iter().filter_map(|(_, binding)| match binding {
-                Binding::Item(Res::Function(id), _) => Some(*id),
-                _ => None,
-            });
-            groups.extend((bindings.len() > 1).then(|| functions.collect()));
+    /// Links the functions and modules that one module defines several times.
+    pub(super) fn link_item_twins(&mut self) {
+        let all = self.modules.iter().flat_map(|module| module.names.values());
+        let (mut functions, mut modules) = (Vec::new(), Vec::new());
+        for bindings in all.filter(|bindings| (2..=MAX_TWINS).contains(&bindings.len())) {
+            for (index, (_, a)) in bindings.iter().enumerate() {
+                for (_, b) in bindings[..index].iter().chain(&bindings[index + 1..]) {
+                    match (*a, *b) {
+                        (
+                            Binding::Item(Res::Function(a), _),
+                            Binding::Item(Res::Function(b), _),
+                        ) => functions.push((a, b)),
+                        (Binding::Item(Res::Module(a), _), Binding::Item(Res::Module(b), _)) => {
+                            modules.push((a, b))
+                        }
+                        _ => {}
+                    }
+                }
+            }
         }
+        functions.into_iter().for_each(|(id, twin)| self.functions[id].twins.push(twin));
+        modules.into_iter().for_each(|(id, twin)| self.modules[id].twins.push(twin));
+    }
+
+    fn link_method_twins(&mut self) {
+        let mut groups: Vec<Vec<FnId>> = Vec::new();
         for methods in
             self.methods.values().filter(|methods| (2..=MAX_TWINS).contains(&methods.len()))
         {

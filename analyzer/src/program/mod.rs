@@ -39,6 +39,8 @@ pub struct Module<'w> {
     pub name: Option<Symbol>,
     names: FxHashMap<Symbol, Vec<(Visibility, names::Binding<'w>)>>,
     globs: Vec<(Visibility, &'w NamePath)>,
+    /// Other definitions of the same module, under other `cfg`s.
+    twins: Vec<ModuleId>,
     /// Its items are generated from protobuf at build time.
     generated: bool,
 }
@@ -165,6 +167,7 @@ impl<'w> Program<'w> {
             trait_impls: FxHashMap::default(),
         };
         program.collect();
+        program.link_item_twins();
         program.resolve_item_types();
         program.index_members();
         program.find_traits();

@@ -7,7 +7,7 @@ use super::{AdtId, AliasId, FnId, ModuleId, Program, StaticId, TraitId};
 use crate::Symbol;
 use crate::models::{Class, Family, ItemPath};
 use crate::source::Edition;
-use crate::syntax::{NamePath, Visibility};
+use crate::syntax::{NamePath, TypeRef, Visibility};
 use crate::words::is_one_of;
 
 /// How many imports one lookup follows in a row.
@@ -177,7 +177,10 @@ impl Program<'_> {
     ) -> Option<Res> {
         let module = self.named_module(module);
         let mut found = None;
-        for (_, path) in &self.modules[module].globs {
+        // Only a type's name gets here, and no such name is asked for in turn.
+        let is_type = |name: &Symbol| !name.starts_with(char::is_lowercase);
+        let globs = self.modules[module].globs.iter().filter(|_| is_type(&name));
+        for (_, path) in globs.filter(|(_, path)| !path.segments.iter().any(is_type)) {
             match self.walk(module, path.global, &path.segments, Namespace::Type, search)? {
                 Res::Module(target) if self.modules[target].generated => {
                     found = Some(Self::generated_item(name));
@@ -201,29 +204,19 @@ impl Program<'_> {
     ) -> Option<Res> {
         match of {
             Res::Module(module) if name == "super" => self.parent_module(module),
-            Res::Module(module) => self
-                .lookup((module, name, namespace), search)
-                .or_else(|| self.modules[module].generated.then(|| Self::generated_item(name)))
-                .or_else(|| self.data_through_glob_of(module, name, search)),
+            Res::Module(module) => {
+                let definitions =
+                    std::iter::once(module).chain(self.modules[module].twins.iter().copied());
+                definitions
+                    .filter_map(|module| self.lookup((module, name, namespace), search))
+                    .reduce(|a, b| self.shared(a, b))
+                    .or_else(|| self.modules[module].generated.then(|| Self::generated_item(name)))
+                    .or_else(|| self.data_through_glob(module, name, search))
+            }
             Res::Adt(id) => self.variant(id, name).map(|index| Res::Variant(id, index)),
             Res::Outside(path) => Some(self.outside(path.child(name))),
             _ => None,
         }
-    }
-
-    fn data_through_glob_of(
-        &self,
-        module: ModuleId,
-        name: Symbol,
-        search: &mut Option<Search>,
-    ) -> Option<Res> {
-        // Prefixes of globs are lower case, so this cannot ask for itself.
-        let is_type =
-            name.starts_with(char::is_uppercase) && search.as_ref().is_none_or(|s| s.depth <= 1);
-        let mut globs = self.modules[module].globs.iter();
-        let plain =
-            globs.all(|(_, path)| path.segments.iter().all(|s| !s.starts_with(char::is_uppercase)));
-        (is_type && plain).then(|| self.data_through_glob(module, name, search)).flatten()
     }
 
     pub fn variant(&self, adt: AdtId, name: Symbol) -> Option<usize> {
@@ -299,8 +292,9 @@ impl Program<'_> {
     fn shared(&self, a: Res, b: Res) -> Res {
         match (a, b) {
             _ if a == b => a,
-            // Calls look at a function's twins.
-            (Res::Function(first), Res::Function(_)) => Res::Function(first),
+            // Calls and lookups go on to the twins.
+            (Res::Function(x), Res::Function(y)) if self.functions[x].twins.contains(&y) => a,
+            (Res::Module(x), Res::Module(y)) if self.modules[x].twins.contains(&y) => a,
             (Res::Family(x), Res::Family(y)) if x.class == y.class => {
                 // Unwrapping a plain guard is tolerated; using a `Result` as a guard is not.
                 let poisons = matches!(x.class, Class::Lock(_)) && self.lock_can_poison(x);
@@ -308,7 +302,34 @@ impl Program<'_> {
             }
             // A derive macro is often imported under the name of a type or trait.
             (Res::Outside(_), Res::Outside(_)) => a,
+            // Code that compiles with a lock and with a thin wrapper uses both alike.
+            (Res::Family(_), _) if self.is_thin_wrapper(b) => a,
+            (_, Res::Family(_)) if self.is_thin_wrapper(a) => b,
+            (Res::Adt(_), Res::Adt(_)) if self.is_thin_wrapper(a) && self.is_thin_wrapper(b) => a,
+            (Res::Alias(x), Res::Alias(y))
+                if self.alias_target(x).is_some()
+                    && self.alias_target(x) == self.alias_target(y) =>
+            {
+                a
+            }
             _ => Res::Ambiguous,
+        }
+    }
+
+    fn is_thin_wrapper(&self, res: Res) -> bool {
+        match res {
+            Res::Adt(id) => {
+                self.adts[id].fields.len() <= 2 && !self.adts[id].syntax.generics.params.is_empty()
+            }
+            Res::Outside(path) => path.krate == "loom" || path.krate == "shuttle",
+            _ => false,
+        }
+    }
+
+    fn alias_target(&self, alias: AliasId) -> Option<Symbol> {
+        match self.aliases[alias].ty {
+            TypeRef::Path(path) => path.segments.last().copied(),
+            _ => None,
         }
     }
 
@@ -323,8 +344,9 @@ impl Program<'_> {
             return None;
         }
         let globs = self.modules[module].globs.iter();
-        globs.filter(|(visibility, _)| private || *visibility != Visibility::Private).find_map(
-            |(_, path)| match self.import(module, path, Namespace::Type, search)? {
+        globs
+            .filter(|(visibility, _)| private || *visibility != Visibility::Private)
+            .filter_map(|(_, path)| match self.import(module, path, Namespace::Type, search)? {
                 Res::Module(target) => {
                     self.search((target, name, namespace), self.is_within(module, target), search)
                 }
@@ -337,8 +359,8 @@ impl Program<'_> {
                     }
                 }
                 _ => None,
-            },
-        )
+            })
+            .reduce(|a, b| self.shared(a, b))
     }
 
     /// Whether code in `module` sees the private items of `outer`.

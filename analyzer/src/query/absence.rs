@@ -129,7 +129,8 @@ impl Func<'_> {
                 // The other value is checked, and then not used.
                 let is_used = self.calls_that(Actions::UNWRAPS).any(|call| self.path(call.target).original() == tested)
                     || self.values.iter().any(|value| value.path.original().starts_with(tested) && value.ty.without_refs().class() != Class::Option);
-                is_decisive(test) && !is_used && !is_exit(test)
+                let are_peers = matches!((tested.root, path.root), (Root::Param(a), Root::Param(b)) if a != b) && tested.steps == path.steps;
+ is_decisive(test) && (are_peers || !is_used) && !is_exit(test)
             }
         })
     }

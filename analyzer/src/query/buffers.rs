@@ -27,6 +27,15 @@ impl Func<'_> {
             })
     }
 
+    /// Whether some decision depends on the length or capacity of this buffer.
+    pub fn checks_size(self, buffer: Path) -> bool {
+        let is_size = |input: ValueId| {
+            self.operands(input).iter().any(|&of| self.path(of) == buffer)
+                && self.ty(input) == crate::ty::Ty::NUMBER
+        };
+        self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, .. } if self.depends_on(value, is_size)))
+    }
+
     /// Whether this event starts a round of a loop in which the value at `path` is made.
     pub fn renews(self, event: EventId, path: Path) -> bool {
         let Root::Fresh(root) = path.root else { return false };
@@ -129,44 +138,5 @@ impl Func<'_> {
         self.values[value].kind != ValueKind::Failure
             && !self.path(value).is_outer()
             && !self.depends_on(value, is_existing)
-    }
-
-    /// Whether some constructor sizes two fields from one another, or from one value.
-    pub fn built_in_step(self, a: Path, b: Path) -> bool {
-        let (Some(first), Some(second)) = (a.last_field(), b.last_field()) else { return false };
-        self.analysis.stored_values(second).any(|(maker, event, value)| {
-            let mut inputs = Vec::new();
-            maker.depends_on(value, |input| {
-                let is_literal = matches!(maker.values[input].kind, ValueKind::Literal(_));
-                inputs.push(if is_literal {
-                    Err(maker.text(maker.values[input].expr))
-                } else {
-                    Ok(maker.path(input).original())
-                });
-                false
-            });
-            let is_shared = |input: ValueId| match maker.values[input].kind {
-                ValueKind::Repeat { count, .. }
-                    if inputs.contains(&Err(maker.text(maker.values[count].expr))) =>
-                {
-                    true
-                }
-                _ => inputs.contains(&Ok(maker.path(input).original())),
-            };
-            let mut siblings = maker
-                .initializers
-                .iter()
-                .filter(|given| given.event == event && given.field == first);
-            let both_grow = |other: ValueId| {
-                [value, other].iter().all(|&list| {
-                    maker
-                        .calls_that(Actions::GROWS)
-                        .any(|call| maker.path(call.target) == maker.path(list))
-                })
-            };
-            inputs.iter().any(|input| input.is_ok_and(|path| path.class() == a.class()))
-                || siblings
-                    .any(|given| maker.depends_on(given.value, is_shared) || both_grow(given.value))
-        })
     }
 }

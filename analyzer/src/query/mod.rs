@@ -5,6 +5,7 @@ mod buffers;
 mod clones;
 pub mod identity;
 pub mod intent;
+mod lengths;
 pub mod locks;
 mod optionals;
 pub mod order;

@@ -35,8 +35,10 @@ impl Func<'_> {
                     self.values[value].unbound
                 }
                 ValueKind::Call(event) => match self.events[event].kind {
+                    // Under a guard, a closure is given the data for the time of the call.
                     EventKind::Invoke { .. } => {
-                        matches!(ty.head(), Head::Param(_)) || self.program.has_links(ty)
+                        self.values[pointer].guard.is_none()
+                            && (matches!(ty.head(), Head::Param(_)) || self.program.has_links(ty))
                     }
                     EventKind::Call { callee: Callee::Function(_), .. } => {
                         ty.payload().is_ref()

@@ -2,7 +2,7 @@
 
 use crate::Func;
 use crate::flow::{
-    EventId, EventKind, GuardId, ModelledCall, Path, Step, Test, ValueId, ValueKind,
+    EventId, EventKind, Guard, GuardId, ModelledCall, Path, Step, Test, ValueId, ValueKind,
 };
 use crate::models::{Actions, Class, LockKind, Mode};
 use crate::summary::EffectKind;
@@ -22,23 +22,28 @@ pub struct StaleUse {
     pub data: Path,
     /// The first acquisition, or the call that makes it.
     pub learnt: EventId,
-    pub second: GuardId,
+    /// The second acquisition, or the call that makes it.
+    pub second: EventId,
     pub act: EventId,
     /// A guard of another lock that covers both steps, but only to read.
     pub shared_outer: Option<GuardId>,
 }
 
-/// The second step: it happens at `act`, to `data`, under `guard`.
+/// The second step: it happens at `event`, to `data`, which was locked at `since`.
 #[derive(Clone, Copy)]
 struct Act {
     event: EventId,
     data: Path,
-    guard: GuardId,
+    lock: Path,
+    kind: LockKind,
+    since: EventId,
+    /// `None` when a callee takes the lock.
+    guard: Option<GuardId>,
 }
 
-impl Func<'_> {
+impl<'a> Func<'a> {
     pub fn stale_uses(self) -> Vec<StaleUse> {
-        if self.guards.is_empty() {
+        if self.guards.is_empty() && !self.calls_a_locker() {
             return Vec::new();
         }
         let mut found: Vec<StaleUse> =
@@ -58,8 +63,97 @@ impl Func<'_> {
 
     fn act(self, event: EventId, target: ValueId, data: Path) -> Option<Act> {
         let guard = self.sources(target).find_map(|value| self.values[value].guard)?;
-        (data.lock() == Some(self.guards[guard].lock) && self.guards[guard].lock.is_definite())
-            .then_some(Act { event, data, guard })
+        let Guard { lock, kind, event: since, .. } = self.guards[guard];
+        (data.lock() == Some(lock) && lock.is_definite()).then_some(Act {
+            event,
+            data,
+            lock,
+            kind,
+            since,
+            guard: Some(guard),
+        })
+    }
+
+    fn calls_a_locker(self) -> bool {
+        let summaries = self
+            .live_events()
+            .filter_map(|(event, _)| self.callee(event))
+            .map(|(id, _)| &self.analysis.summaries[id.index()]);
+        summaries.flatten().any(|effect| matches!(effect.kind, EffectKind::Acquire { .. }))
+    }
+
+    /// The second step, when it is a call of a small accessor that takes one lock.
+    fn act_in_callee(self, call: EventId) -> Option<(Act, Func<'a>)> {
+        let callee = self.analysis.function(self.callee(call)?.0)?;
+        let ([guard], false) = (&callee.guards[..], self.program.has_guard(callee.output())) else {
+            return None;
+        };
+        let args = self.arguments(call);
+        let lock = Some(self.rebase(guard.lock, args)).filter(|lock| lock.is_definite())?;
+        let touched = callee.live_events().find_map(|(event, _)| {
+            callee
+                .targets_of(event)
+                .first()
+                .map(|&target| callee.path(target))
+                .filter(|path| path.lock() == Some(guard.lock))
+        })?;
+        let has_test = callee.live_events().any(|(_, event)| {
+            matches!(event.kind, EventKind::Assume { test: Test::True | Test::False, .. })
+        });
+        (!has_test).then(|| {
+            (
+                Act {
+                    event: call,
+                    data: self.rebase(touched, args),
+                    lock,
+                    kind: guard.kind,
+                    since: call,
+                    guard: None,
+                },
+                callee,
+            )
+        })
+    }
+
+    /// A setter that is given what a getter returned, changed.
+    fn stale_setter(self, call: EventId) -> Option<(Act, Consequence, EventId)> {
+        let is_computed = |arg: &ValueId| {
+            matches!(
+                self.values[*arg].kind,
+                ValueKind::Binary(..)
+                    | ValueKind::Not(_)
+                    | ValueKind::Derived(_)
+                    | ValueKind::Call(_)
+            )
+        };
+        let (position, &value) = self
+            .arguments(call)
+            .iter()
+            .enumerate()
+            .next_back()
+            .filter(|(_, arg)| is_computed(arg))?;
+        let (act, callee) = self.act_in_callee(call)?;
+        let is_given =
+            |value: ValueId| callee.values[value].kind == ValueKind::Param(position as u32);
+        let data = callee.live_events().find_map(|(event, details)| {
+            match (details.kind, callee.modelled(event)) {
+                (EventKind::Assign { value, compound: false, .. }, _) if is_given(value) => {
+                    Some(act.data)
+                }
+                (_, Some(insert))
+                    if insert.actions.contains(Actions::REPLACES)
+                        && is_given(*insert.args.last()?) =>
+                {
+                    let key = self.rebase_key(
+                        callee.key(callee.base_key(insert.args[1])),
+                        self.arguments(call),
+                    );
+                    Some(act.data.push(Step::Element(key)))
+                }
+                _ => None,
+            }
+        })?;
+        Some((act, Consequence::LostUpdate, self.written_back(Act { data, ..act }, value)?))
     }
 
     fn stale_use(self, event: EventId) -> Option<StaleUse> {
@@ -83,17 +177,17 @@ impl Func<'_> {
                 let act = self.act(event, base, self.path(base))?;
                 (act, Consequence::Panic, self.stale_index(act, index)?)
             }
+            _ if self.callee(event).is_some() => self.stale_setter(event)?,
             _ => self.stale_call(self.modelled(event)?)?,
         };
-        let second = self.guards[act.guard];
-        let covers = |guard: &GuardId| self.holds(learnt, *guard) && *guard != act.guard;
+        let covers = |guard: &GuardId| self.holds(learnt, *guard) && Some(*guard) != act.guard;
         let outer: Vec<GuardId> =
             self.held(event).iter().map(|held| held.guard).filter(covers).collect();
         let is_safe = outer.iter().any(|&guard| self.guards[guard].mode != Mode::Read)
-            || self.has_exclusive(second.lock)
-            || self.is_private_lock(second.lock)
-            || second.kind == LockKind::Cell && !self.awaits_between(learnt, second.event)
-            || matches!(second.kind, LockKind::AtomicCell | LockKind::Reentrant)
+            || self.has_exclusive(act.lock)
+            || self.is_private_lock(act.lock)
+            || act.kind == LockKind::Cell && !self.awaits_between(learnt, act.since)
+            || matches!(act.kind, LockKind::AtomicCell | LockKind::Reentrant)
             || self.is_checked_again(act)
             || self.is_called_under_lock();
         let shared_outer = outer.first().copied();
@@ -101,7 +195,7 @@ impl Func<'_> {
             consequence,
             data: act.data,
             learnt,
-            second: act.guard,
+            second: act.since,
             act: event,
             shared_outer,
         })
@@ -111,6 +205,13 @@ impl Func<'_> {
         if call.actions.contains(Actions::UNWRAPS) {
             if self.ty(call.target).class() != Class::Option {
                 return None;
+            }
+            if let ValueKind::Call(getter) = self.values[call.target].kind
+                && let Some((act, _)) = self.act_in_callee(getter)
+            {
+                let key = self.arguments(getter).get(1).copied();
+                let act = Act { event: call.event, ..act };
+                return Some((act, Consequence::Panic, self.tested(act, key, Some(true))?));
             }
             let mut sources = self.sources(call.target).take(8);
             let lookup = sources
@@ -127,7 +228,7 @@ impl Func<'_> {
         let (true, &[_, key, value]) = (call.actions.contains(Actions::REPLACES), call.args) else {
             return None;
         };
-        let entry = Act { data: act.data.push(Step::Element(self.key(key))), ..act };
+        let entry = Act { data: act.data.push(Step::Element(self.key(self.base_key(key)))), ..act };
         if let Some(learnt) = self.written_back(entry, value) {
             return Some((act, Consequence::LostUpdate, learnt));
         }
@@ -140,11 +241,10 @@ impl Func<'_> {
 
     /// The earlier acquisition under which this value was read from the data.
     fn read_earlier(self, act: Act, value: ValueId) -> Option<EventId> {
-        let second = self.guards[act.guard];
         let is_over = |guard: &GuardId| {
-            *guard != act.guard
-                && self.guards[*guard].lock == second.lock
-                && !self.holds(second.event, *guard)
+            Some(*guard) != act.guard
+                && self.guards[*guard].lock == act.lock
+                && !self.holds(act.since, *guard)
         };
         let direct = self.values[value]
             .guard
@@ -152,11 +252,11 @@ impl Func<'_> {
             .filter(|_| self.path(value).original() == act.data);
         let learnt = direct.map(|guard| self.guards[guard].event).or_else(|| {
             let ValueKind::Call(call) = self.values[value].kind else { return None };
-            let (callee, args) = self.callee(call).filter(|_| call != second.event)?;
+            let (callee, args) = self.callee(call).filter(|_| call != act.since)?;
             let callee = self.analysis.function(callee)?;
             let effects = self.effects_at(call);
             let locks = effects.iter().any(|effect| {
-                matches!(effect.kind, EffectKind::Acquire { .. }) && effect.path == second.lock
+                matches!(effect.kind, EffectKind::Acquire { .. }) && effect.path == act.lock
             });
             let only_reads = effects.iter().all(|effect| !effect.kind.changes(Actions::CHANGES));
             let is_data = |input| self.rebase(callee.path(input).original(), args) == act.data;
@@ -167,7 +267,7 @@ impl Func<'_> {
                 && callee.returns().any(|(_, result)| callee.depends_on(result, is_data)))
             .then_some(call)
         })?;
-        (learnt < second.event && self.thread(learnt) == self.thread(act.event)).then_some(learnt)
+        (learnt < act.since && self.thread(learnt) == self.thread(act.event)).then_some(learnt)
     }
 
     fn learnt_in(self, act: Act, value: ValueId) -> Option<EventId> {
@@ -206,12 +306,16 @@ impl Func<'_> {
         (present == Some(false) || self.can_shrink(act)).then_some(learnt)
     }
 
-    fn same_key(self, a: ValueId, b: ValueId) -> bool {
-        let base = |value: ValueId| match self.values[value].kind {
+    /// The value that a key was converted from, by `to_string` or the like.
+    fn base_key(self, key: ValueId) -> ValueId {
+        match self.values[self.origin(key)].kind {
             ValueKind::Derived(inputs) if let [only] = *self.list(inputs) => only,
-            _ => value,
-        };
-        self.key(base(a)) == self.key(base(b))
+            _ => key,
+        }
+    }
+
+    fn same_key(self, a: ValueId, b: ValueId) -> bool {
+        self.key(self.base_key(a)) == self.key(self.base_key(b))
     }
 
     fn can_shrink(self, act: Act) -> bool {
@@ -228,11 +332,11 @@ impl Func<'_> {
     fn written_back(self, act: Act, value: ValueId) -> Option<EventId> {
         let is_same_value = |input: ValueId| match self.values[input].kind {
             ValueKind::Binary(op, ..) => op == BinaryOp::Arithmetic,
-            ValueKind::Call(call) => {
-                matches!(self.events[call].kind, EventKind::Call { callee: crate::flow::Callee::Unknown(name), .. }
-                if ["saturating_", "wrapping_", "checked_"].iter().any(|prefix| name.starts_with(prefix)))
+            ValueKind::Derived(_) => {
+                self.ty(input) == crate::ty::Ty::NUMBER
+                    && self.method(self.values[input].expr).is_some()
             }
-            ValueKind::Aggregate(_) | ValueKind::Derived(_) | ValueKind::Length(_) => false,
+            ValueKind::Call(_) | ValueKind::Aggregate(_) | ValueKind::Length(_) => false,
             _ => true,
         };
         let mut has_operator = false;
@@ -241,7 +345,7 @@ impl Func<'_> {
             |input| {
                 has_operator |= matches!(
                     self.values[input].kind,
-                    ValueKind::Binary(..) | ValueKind::Not(_) | ValueKind::Call(_)
+                    ValueKind::Binary(..) | ValueKind::Not(_) | ValueKind::Derived(_)
                 ) && is_same_value(input);
                 self.read_earlier(act, input).is_some()
             },
@@ -277,9 +381,10 @@ impl Func<'_> {
     }
 
     fn is_checked_again(self, act: Act) -> bool {
-        let since = self.guards[act.guard].event;
+        let since = act.since;
         let under_second = |input: ValueId| {
-            self.values[input].guard == Some(act.guard)
+            act.guard.is_some()
+                && self.values[input].guard == act.guard
                 && !self.ty(input).payload().class().is_guard()
         };
         let mut tests = self.conditions(act.event).take_while(|(event, ..)| *event > since);

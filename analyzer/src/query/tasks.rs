@@ -90,6 +90,50 @@ impl<'a> Func<'a> {
         })
     }
 
+    /// The tasks of a set that was made outside their loop, and so outlives each round.
+    pub fn spawns_into_outer_set(self) -> impl Iterator<Item = Spawn> {
+        self.flow.live_events().filter_map(move |(event, details)| {
+            let EventKind::Spawn { task, handle, managed: true } = details.kind else {
+                return None;
+            };
+            let set = self.value_of(self.method(details.expr)?.receiver);
+            let is_outer = self.path(set) == self.path(handle)
+                && self.values[self.origin(set)].at < self.regions[self.attempt_loop(event)?].first;
+            is_outer.then_some(Spawn { event, task, handle })
+        })
+    }
+
+    /// Whether a failure can get past every abort and join of a handle: to the next round of
+    /// `attempt`, or else out of the function by `?`.
+    pub fn skips_stop(self, spawn: EventId, handle: ValueId, attempt: Option<RegionId>) -> bool {
+        let stops = |event: EventId| {
+            self.effects_at(event).iter().any(|effect| {
+                effect.kind == EffectKind::Stop
+                    && effect.path.original().starts_with(self.path(handle))
+            })
+        };
+        // A handle that is stopped under a test of itself, or in a `select!`, is looked after.
+        let is_tested = self.live_events().any(|(event, details)| match details.kind {
+            EventKind::Assume { value, .. } => self.path(value) == self.path(handle),
+            _ => {
+                stops(event)
+                    && self
+                        .local_regions(event)
+                        .any(|(_, region)| region.kind == RegionKind::Select)
+            }
+        });
+        let mut ends = self.live_events().filter(|(event, details)| match attempt {
+            Some(region) => *event == self.regions[region].first,
+            None => {
+                matches!(details.kind, EventKind::Exit { kind: Exit::Try, .. })
+                    && self.frame(*event) == self.frame(spawn)
+            }
+        });
+        let is_stopped_first = attempt
+            .is_some_and(|region| (self.regions[region].first.0..spawn.0).map(EventId).any(stops));
+        !is_tested && !is_stopped_first && ends.any(|(end, _)| self.reaches(spawn, end, stops))
+    }
+
     /// The outermost loops of a task, here or in what it calls.
     pub fn task_loops(self, task: RegionId) -> Vec<TaskLoop<'a>> {
         let mut found = Vec::new();

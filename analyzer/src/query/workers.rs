@@ -34,23 +34,13 @@ impl<'a> TaskLoop<'a> {
     pub fn deaths(&self, intake: ModelledCall<'a>) -> Vec<Death> {
         let function = self.function;
         let accepts = intake.actions.contains(Actions::ACCEPTS);
-        // A failed `recv` or `send` means that a channel is closed, and a failed `lock` is poison.
-        let is_routine = |value: ValueId| {
-            let from = |actions| {
-                function
-                    .sources(value)
-                    .take_while(|&v| function.ty(v).class().wraps())
-                    .any(|v| function.producer(v, actions).is_some())
-            };
-            function.ty(value).payload().class().is_guard()
-                || from(Actions::SENDS | Actions::RECEIVES)
-        };
+        let is_routine = |value: ValueId| function.is_routine_failure(value);
         let mut deaths = Vec::new();
         for (event, kind, value) in function.loop_exits(self.region) {
             let failed_accept = || {
                 let nearest = function.conditions(event).next().filter(|_| accepts);
                 nearest.filter(|&(_, value, test)| {
-                    test == Test::Absent && function.sources(value).any(|v| v == intake.result)
+                    test == Test::Absent && function.is_verdict_of(value, Actions::ACCEPTS)
                 })
             };
             let step = match kind {
@@ -67,11 +57,9 @@ impl<'a> TaskLoop<'a> {
             };
             deaths.push(Death { steps: vec![step], is_panic: false });
         }
-        let is_item = |input: ValueId| input == intake.result;
+        let is_item = |input: ValueId| function.is_from(input, intake);
         let events = function.events_in(self.region).map(|(event, _)| event);
-        let panic = events
-            .into_iter()
-            .find_map(|event| function.panic_on(event, &is_item, &is_routine, DEPTH));
+        let panic = events.into_iter().find_map(|event| function.panic_on(event, &is_item, DEPTH));
         deaths.extend(panic.map(|steps| Death { steps, is_panic: true }));
         deaths
     }
@@ -143,12 +131,17 @@ impl Analysis<'_> {
 }
 
 impl<'a> Func<'a> {
+    /// A failed `recv` or `send` means that a channel is closed, and a failed `lock` is poison.
+    fn is_routine_failure(self, value: ValueId) -> bool {
+        self.ty(value).payload().class().is_guard()
+            || self.is_verdict_of(value, Actions::SENDS | Actions::RECEIVES)
+    }
+
     /// The way to a panic at this event that depends on a tainted value.
     fn panic_on(
         self,
         event: EventId,
         tainted: &dyn Fn(ValueId) -> bool,
-        routine: &dyn Fn(ValueId) -> bool,
         depth: u8,
     ) -> Option<Vec<Label>> {
         if self.local_regions(event).any(|(_, region)| region.kind == RegionKind::Catch) {
@@ -165,7 +158,7 @@ impl<'a> Func<'a> {
                         && self.ty(of).without_refs() == self.ty(call.target)
                 })
             });
-            let fails = !routine(call.target) && !is_tested && depends(call.target);
+            let fails = !self.is_routine_failure(call.target) && !is_tested && depends(call.target);
             return fails.then(|| {
                 vec![Label {
                     span: self.call_span(event),
@@ -175,10 +168,9 @@ impl<'a> Func<'a> {
         }
         if let EventKind::Exit { kind: Exit::Panic, .. } = self.events[event].kind {
             let is_plain = matches!(self.kind(self.events[event].expr), crate::syntax::ExprKind::Macro(call) if call.name == "panic" || call.name == "assert");
-            let cause = self
-                .conditions(event)
-                .next()
-                .filter(|&(_, value, _)| is_plain && depends(value) && !routine(value));
+            let cause = self.conditions(event).next().filter(|&(_, value, _)| {
+                is_plain && depends(value) && !self.is_routine_failure(value)
+            });
             return cause.map(|_| vec![self.label(event, "one bad item panics here")]);
         }
         let (callee, args) = self.callee(event).filter(|_| depth > 0)?;
@@ -188,21 +180,17 @@ impl<'a> Func<'a> {
             .map(|index| Root::Param(index as u32))
             .collect();
         let is_given = |input: ValueId| given.contains(&callee.path(input).root);
-        let is_poison = |value: ValueId| {
-            callee.ty(value).payload().class().is_guard()
-                || callee.sources(value).any(|v| callee.producer(v, Actions::SENDS).is_some())
-        };
         let events = callee.events_in(crate::flow::RegionId::BODY).filter(|_| !given.is_empty());
         let mut steps = events
             .into_iter()
-            .find_map(|(inner, _)| callee.panic_on(inner, &is_given, &is_poison, depth - 1))?;
+            .find_map(|(inner, _)| callee.panic_on(inner, &is_given, depth - 1))?;
         steps.insert(0, self.label(event, format!("the item goes to `{}`", callee.name())));
         Some(steps)
     }
 
     /// Whether nothing looks at the result of a call.
     pub fn discards(self, call: ModelledCall<'_>) -> bool {
-        let is_result = |value: ValueId| self.depends_on(value, |input| input == call.result);
+        let is_result = |value: ValueId| self.depends_on(value, |input| self.is_from(input, call));
         let expr = self.events[call.event].expr;
         let has_handler = self
             .exprs_around(expr)

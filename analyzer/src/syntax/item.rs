@@ -217,3 +217,15 @@ impl TypeRef {
         }
     }
 }
+
+impl Function {
+    /// Whether the signature ties the result to none of the parameters.
+    pub fn has_unbound_output(&self) -> bool {
+        let is_free =
+            |lifetime| self.params.iter().all(|param| param.reference_lifetime() != Some(lifetime));
+        let is_own =
+            |lifetime: &Symbol| self.generics.lifetimes.contains(lifetime) || lifetime == "static";
+        matches!(self.output, TypeRef::Ptr { .. })
+            || self.output.reference_lifetime().filter(is_own).is_some_and(is_free)
+    }
+}

@@ -28,7 +28,7 @@ pub fn deposit(balance: &Mutex<u64>, amount: u64) {
 ",
     limits: "It is quiet under `&mut self` or an exclusive outer lock, for a cache of equal values, \
         and when nothing removes what was checked. It does not know which functions really run at \
-        the same time, and the second step must be in the same function as the first.",
+        the same time, and follows the two steps only into small accessors.",
 };
 
 pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
@@ -61,7 +61,7 @@ pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
                 function.event_span(stale.learnt),
                 "learnt under this lock, which is then released",
             )
-            .label(function.guard_span(stale.second), "locked anew here")
+            .label(function.event_span(stale.second), "locked anew here")
             .labels(remover.map(|(other, event)| {
                 other.label(event, format!("`{}` can remove it meanwhile", other.name()))
             }))

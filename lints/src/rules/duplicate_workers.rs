@@ -64,7 +64,7 @@ struct Level<'a> {
 }
 
 pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
-    for spawn in function.spawns() {
+    for spawn in function.spawns().chain(function.spawns_into_outer_set()) {
         findings.extend(duplicated(function, spawn));
     }
 }
@@ -89,12 +89,14 @@ fn duplicated(function: Func<'_>, spawn: Spawn) -> Option<Finding> {
         }
         seen.push((here.id, event));
         let fate = level.handle.map_or(Fate::Dropped, |handle| here.fate(handle));
+        let scope = here.attempt_loop(event);
         match fate {
+            Fate::Stopped
+                if level.handle.is_some_and(|handle| here.skips_stop(event, handle, scope)) => {}
             Fate::Stopped | Fate::Unknown => continue,
             Fate::Stored(path) => level.stoppers.push(path),
             Fate::Dropped | Fate::Returned => {}
         }
-        let scope = here.attempt_loop(event);
         let is_once = here.local_regions(event).any(|(_, region)| region.kind == RegionKind::Once)
             || here.is_behind_flag(event);
         if is_once

@@ -56,12 +56,10 @@ fn stale(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
         })
         .take(16)
         .collect();
-    if growths.is_empty()
-        || function.has_own_allocation(pointer, buffer)
-        || function.has_reserved(owner, taken)
-    {
+    if growths.is_empty() || function.has_own_allocation(pointer, buffer) {
         return None;
     }
+    let is_reserved = function.has_reserved(owner, taken);
     // A buffer that a loop makes anew each round is another buffer.
     let renewed = |event: EventId| function.renews(event, buffer);
     let name = function.describe(buffer);
@@ -77,13 +75,17 @@ fn stale(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
         .help(HELP)
     };
     for (event, usage) in function.pointer_uses(pointer).into_iter().take(32) {
+        // No capacity is enough for any number of calls, unless the function checks.
+        if is_reserved && (usage != PointerUse::Return || function.checks_size(buffer)) {
+            continue;
+        }
         let retaken = |between: EventId| between == taken || renewed(between);
         let between = growths.iter().find(|growth| {
             growth.event != event
                 && function.reaches(taken, growth.event, retaken)
                 && function.reaches(growth.event, event, retaken)
         });
-        if let Some(growth) = between {
+        if let Some(growth) = between.filter(|_| !is_reserved) {
             let span = function.span(function.tail_of(function.events[event].expr));
             return Some(
                 report(span, "used here", growth).suggest(take_again(function, pointer, event)),

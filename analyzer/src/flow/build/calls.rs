@@ -219,6 +219,7 @@ impl<'b, 'w> Builder<'b, 'w> {
             let family = match ty.head() {
                 Head::Model(family) => Some(family),
                 Head::Ptr { .. } => Some(program.known.pointer),
+                Head::Number => Some(program.known.number),
                 _ => None,
             };
             if let Some(row) = family.and_then(|family| program.models.method(family, name)) {
@@ -229,7 +230,9 @@ impl<'b, 'w> Builder<'b, 'w> {
                     ..RowCall::new(row, name, &args).hinted(hint)
                 }));
             }
-            if let Some(id) = program.method(ty, name) {
+            let is_plain_clone = name == "clone"
+                && ty.adt().is_some_and(|adt| program.clone_kind(adt) == CloneKind::FieldByField);
+            if let Some(id) = program.method(ty, name).filter(|_| !is_plain_clone) {
                 return Some(self.call_function(id, &with(current), Substitution::new()));
             }
             let is_clone =

@@ -25,7 +25,17 @@ impl<'w> Builder<'_, 'w> {
 
     fn eval_kind(&mut self, kind: &'w ExprKind) -> ValueId {
         match *kind {
-            ExprKind::Local(local) => self.read_local(local),
+            ExprKind::Local(local) => {
+                let value = self.read_local(local);
+                // Unlike a pointer, a reference must be valid wherever it is named.
+                if self.flow.values[value].unbound
+                    && !self.ty(value).is_ptr()
+                    && self.program.has_links(self.ty(value))
+                {
+                    self.emit(EventKind::Deref(value));
+                }
+                value
+            }
             ExprKind::Path(ref path) => self.path_value(path),
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Field { base, name } => {

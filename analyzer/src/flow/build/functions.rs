@@ -300,6 +300,16 @@ impl Builder<'_, '_> {
         {
             self.borrow_from(result, arg);
         }
+        if let Some(Root::Param(index)) = interface.result.map(|path| path.root)
+            && let Some(&arg) = args.get(index as usize)
+            && interface.unbound
+            && self.program.functions[callee].syntax.has_unbound_output()
+            && path.lock() == self.path(arg).lock()
+        {
+            self.borrow_from(result, arg);
+            result = self.view(result, ty);
+            self.flow.values[result].unbound = true;
+        }
         for (steps, alias) in &interface.parts {
             if let Some((&last, before)) = steps.split_last() {
                 let owner = before.iter().fold(path, |path, &step| self.flow.project(path, step));

@@ -123,7 +123,10 @@ pub(super) fn build(store: &FlowStore<'_, '_>, function: FnId, budget: u8) -> (F
     };
     builder.run_body();
     let Builder { mut flow, height, returned_guards, .. } = builder;
-    flow.interface = flow.describe(&returned_guards);
+    let of_enum = program.self_adt(function).is_some_and(|adt| program.adts[adt].syntax.is_enum);
+    let is_enum_getter = of_enum && definition.syntax.has_self && body.params.len() == 1;
+    flow.interface =
+        flow.describe(&returned_guards, is_enum_getter.then_some(definition.syntax.name));
     flow.values.shrink_to_fit();
     flow.events.shrink_to_fit();
     flow.operands.shrink_to_fit();

@@ -27,6 +27,10 @@ impl<'b> Builder<'b, '_> {
             Term::Ran => known_or_unknown(self, call.ran),
             Term::Guard => known_or_unknown(self, call.guard),
             Term::Unknown => self.unknown_result(Ty::UNKNOWN, call),
+            Term::Outside(origin) => self.unknown_result(
+                Ty::new(Head::Foreign { name: None, origin: Some(*origin) }, &[]),
+                call,
+            ),
             Term::Bool => self.unknown_result(Ty::BOOL, call),
             Term::Number => self.unknown_result(Ty::NUMBER, call),
             Term::Hint => self.unknown_result(call.hint.payload(), call),
