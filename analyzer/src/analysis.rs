@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Func;
+use crate::budget;
 use crate::discover::{Problem, ProblemKind, Workspace};
 use crate::flow::{EventId, Flow, FlowStore, Path, Root, ValueId};
 use crate::index::{Index, Site};
@@ -104,9 +105,9 @@ impl<'w> Analysis<'w> {
         (0..self.flows.len()).into_par_iter().filter_map(|index| self.function(FnId::new(index)))
     }
 
-    /// Runs `work`, and turns a panic in it into a problem of that function.
-    pub fn contain_panic<T>(&self, function: FnId, work: impl FnOnce() -> T) -> Result<T, Problem> {
-        contain_panic(&self.program, function, work)
+    /// Runs a check, and turns a panic or too long a search into a problem of that function.
+    pub fn contain<T>(&self, function: FnId, work: impl FnOnce() -> T) -> Result<T, Problem> {
+        contain_panic(&self.program, function, || budget::limited(work))
     }
 
     pub(crate) fn visit<'a>(
@@ -155,8 +156,11 @@ fn contain_panic<T>(
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(payload.downcast_ref::<&str>().copied());
+        let is_too_complex = payload.is::<budget::Exhausted>();
+        let message = message
+            .or(is_too_complex.then_some("too complex for one of the rules, which left it out"));
         Problem {
-            kind: ProblemKind::Internal,
+            kind: if is_too_complex { ProblemKind::Warning } else { ProblemKind::Internal },
             path: file.path.clone(),
             line: Some(1 + before.filter(|byte| **byte == b'\n').count()),
             cause: format!(

@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use crate::Analysis;
+use crate::budget::spend;
 use crate::finding::Label;
 use crate::flow::{EventId, Flow, GuardId, Path, Root, Step, ValueId};
 use crate::program::{FnId, Program};
@@ -13,6 +14,7 @@ use crate::ty::{Head, Ty};
 
 /// A longer chain of calls is shown by its two ends.
 const MAX_STEPS_SHOWN: usize = 12;
+const MAX_STEPS_FOLLOWED: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Func<'a> {
@@ -72,6 +74,7 @@ impl<'a> Func<'a> {
     }
 
     pub fn effects_at(self, event: EventId) -> Effects {
+        spend(4);
         summary::effects_at(self.program, self.flow, event, &|id| {
             &self.analysis.summaries[id.index()]
         })
@@ -95,7 +98,7 @@ impl<'a> Func<'a> {
 
     /// A label for each call on the way to an effect, and `last` where it happens.
     pub fn trace(self, effect: Effect, last: &str) -> Vec<Label> {
-        let mut steps: Vec<_> = self.descend(effect).collect();
+        let mut steps: Vec<_> = self.descend(effect).take(MAX_STEPS_FOLLOWED).collect();
         if steps.len() > MAX_STEPS_SHOWN {
             steps.drain(MAX_STEPS_SHOWN - 2..steps.len() - 2);
         }
@@ -119,6 +122,7 @@ impl<'a> Func<'a> {
     }
 
     pub fn exprs(self) -> impl Iterator<Item = (ExprId, &'a ExprKind)> {
+        spend(self.body.exprs.len());
         self.body.exprs.iter().enumerate().map(|(index, expr)| (ExprId::new(index), &expr.kind))
     }
 
@@ -131,7 +135,10 @@ impl<'a> Func<'a> {
     /// The expressions around this one, innermost first.
     pub fn exprs_around(self, inner: ExprId) -> impl Iterator<Item = (ExprId, &'a ExprKind)> {
         let later = (inner.0 + 1..self.body.exprs.len() as u32).map(ExprId);
-        later.filter(move |&id| self.contains(id, inner)).map(move |id| (id, self.kind(id)))
+        later
+            .inspect(|_| spend(1))
+            .filter(move |&id| self.contains(id, inner))
+            .map(move |id| (id, self.kind(id)))
     }
 
     /// The expression that gives a block or a `return` its value.
@@ -256,6 +263,11 @@ impl<'a> Func<'a> {
                 }
                 _ => continue,
             };
+            // The layers of newtypes around a lock say nothing.
+            let is_position = |name: &str| name.starts_with(|c: char| c.is_ascii_digit());
+            if is_position(&name) && text.rsplit('.').next().is_some_and(is_position) {
+                continue;
+            }
             text = if text.is_empty() { name.to_string() } else { format!("{text}.{name}") };
         }
         match path.root {

@@ -1,6 +1,7 @@
 //! From paths to a model of the program. Internal to `cargo-sharecheck`, with no stable API.
 
 mod analysis;
+mod budget;
 pub mod discover;
 mod edit;
 pub mod finding;

@@ -3,7 +3,7 @@
 mod rules;
 
 use rayon::prelude::*;
-use sharecheck_analyzer::discover::Problem;
+use sharecheck_analyzer::discover::{Problem, ProblemKind};
 use sharecheck_analyzer::finding::{Finding, Label, Severity};
 use sharecheck_analyzer::source::Span;
 use sharecheck_analyzer::{Analysis, Func};
@@ -49,16 +49,20 @@ pub struct Outcome {
 
 pub fn run(analysis: &Analysis<'_>) -> Outcome {
     let check = |function: Func<'_>| {
-        analysis.contain_panic(function.id, || {
-            let mut findings = Vec::new();
-            rules::FUNCTION_CHECKS.iter().for_each(|check| check(function, &mut findings));
-            findings
-        })
+        let (mut findings, mut problem) = (Vec::new(), None);
+        for check in rules::FUNCTION_CHECKS {
+            let result = analysis.contain(function.id, || check(function, &mut findings));
+            problem = problem
+                .into_iter()
+                .chain(result.err())
+                .max_by_key(|problem| problem.kind == ProblemKind::Internal);
+        }
+        (findings, problem)
     };
-    let results: Vec<_> =
-        analysis.functions().filter(|function| function.is_reported()).map(check).collect();
-    let problems = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
-    let mut findings: Vec<Finding> = results.into_iter().flatten().flatten().collect();
+    let reported = analysis.functions().filter(|function| function.is_reported());
+    let (findings, problems): (Vec<_>, Vec<_>) = reported.map(check).unzip();
+    let problems = problems.into_iter().flatten().collect();
+    let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
     findings.extend(rules::PROGRAM_CHECKS.iter().flat_map(|check| check(analysis)));
     let files = &analysis.workspace.files;
     findings.retain(|finding| files[finding.primary.span.file].reported);

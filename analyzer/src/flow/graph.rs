@@ -7,6 +7,7 @@ use super::{
     ValueId,
 };
 use crate::Symbol;
+use crate::budget::spend;
 use crate::models::Actions;
 use crate::program::FnId;
 
@@ -16,6 +17,7 @@ const SEARCH_LIMIT: usize = 4096;
 impl Flow {
     /// The events that can be reached, in evaluation order.
     pub fn live_events(&self) -> impl Iterator<Item = (EventId, &Event)> {
+        spend(self.events.len());
         let events =
             self.events.iter().enumerate().map(|(index, event)| (EventId::new(index), event));
         events.filter(|(_, event)| event.dominator.is_some())
@@ -24,6 +26,7 @@ impl Flow {
     /// The events of a region that run as part of it.
     pub fn events_in(&self, id: RegionId) -> impl Iterator<Item = (EventId, &Event)> {
         let region = self.regions[id];
+        spend(region.end.index().saturating_sub(region.first.index()));
         let events = (region.first.0..region.end.0)
             .map(|index| (EventId(index), &self.events[EventId(index)]));
         events.filter(move |(_, event)| {
@@ -111,6 +114,7 @@ impl Flow {
     pub fn dominators(&self, event: EventId) -> impl Iterator<Item = EventId> {
         std::iter::successors(self.events[event].dominator, |&id| self.events[id].dominator)
             .take(SEARCH_LIMIT)
+            .inspect(|_| spend(1))
     }
 
     pub fn dominates(&self, first: EventId, second: EventId) -> bool {
@@ -137,6 +141,7 @@ impl Flow {
         let mut seen = FxHashSet::default();
         let mut queue = std::collections::VecDeque::from([end]);
         while let Some(event) = queue.pop_front().filter(|_| seen.len() < SEARCH_LIMIT) {
+            spend(4);
             for before in self.events[event].predecessors.into_iter().flatten() {
                 if !seen.insert(before) {
                     continue;

@@ -4,7 +4,6 @@ use super::{
     EventId, EventKind, Flow, Guard, GuardId, Life, LoopForm, Path, RegionId, RegionKind, Root,
     Step, ValueId, ValueKind,
 };
-use crate::Symbol;
 use crate::models::Actions;
 use crate::ty::Ty;
 
@@ -48,11 +47,7 @@ pub enum Timing {
 }
 
 impl Flow {
-    pub(super) fn describe(
-        &self,
-        returned_guards: &[GuardId],
-        getter: Option<Symbol>,
-    ) -> Interface {
+    pub(super) fn describe(&self, returned_guards: &[GuardId], is_enum_getter: bool) -> Interface {
         let is_success = |value: &ValueId| self.values[*value].kind != ValueKind::Failure;
         let results: Vec<ValueId> =
             self.returns().map(|(_, value)| value).filter(is_success).take(16).collect();
@@ -71,17 +66,16 @@ impl Flow {
         let path = self.path(first);
         let choices = || results.iter().flat_map(|&result| self.alternatives(result));
         if !path.is_outer() || results.iter().any(|&other| self.path(other) != path) {
-            // Whichever variant `self` is, one getter gives the same handle each time.
+            // Whichever variant `self` is, the getter gives the same handle each time. The first
+            // variant stands for all.
             let is_variant_field = |value| {
                 matches!(
                     self.path(value),
                     Path { root: Root::Param(0), steps: [Step::Field { shared: true, .. }] }
                 )
             };
-            if let Some(name) =
-                getter.filter(|_| choices().count() > 1 && choices().all(is_variant_field))
-            {
-                interface.result = Some(Path::new(Root::Param(0)).push(Step::Named(name)));
+            if is_enum_getter && choices().count() > 1 && choices().all(is_variant_field) {
+                interface.result = choices().map(|value| self.path(value)).min();
                 return interface;
             }
         }

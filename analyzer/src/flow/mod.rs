@@ -190,6 +190,8 @@ pub struct Guard {
     pub key: Option<Key>,
     /// Taken by a `try_` form, which cannot wait.
     pub tried: bool,
+    /// Made out of an upgradable read guard.
+    pub upgrades: bool,
     pub event: EventId,
     pub expr: ExprId,
     /// Where a callee took it.

@@ -65,6 +65,7 @@ impl Flow {
         let mut seen = FxHashSet::default();
         let mut pending = vec![value];
         while let Some(value) = pending.pop().filter(|_| seen.len() < WALK_LIMIT) {
+            crate::budget::spend(4);
             if !seen.insert(value) {
                 continue;
             }
@@ -179,6 +180,7 @@ impl Flow {
             ValueKind::Derived(operands) => {
                 self.list(operands).is_empty() && matches!(self.ty(root).head(), Head::Model(_))
             }
+            ValueKind::Call(_) if self.producer(root, Actions::RESERVES).is_some() => true,
             ValueKind::Call(event) => matches!(self.events[event].kind,
                 EventKind::Call { callee: Callee::Unknown(name), .. } if name == "default" || name == "new"),
             _ => false,

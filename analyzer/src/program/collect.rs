@@ -206,6 +206,9 @@ impl<'w> Program<'w> {
         let adt = AdtId::new(self.adts.len());
         let mut fields = Vec::new();
         for (variant, declared) in syntax.variants.iter().enumerate() {
+            if syntax.is_enum {
+                self.variants_by_name.entry((adt, declared.name)).or_insert(variant);
+            }
             for field in &declared.fields {
                 let id = FieldId::new(self.fields.len());
                 self.fields.push(Field { syntax: field, adt, variant, ty: Ty::UNKNOWN });

@@ -9,6 +9,8 @@ use crate::ty::{Head, Substitution, Ty};
 
 /// With more definitions than this, a name is left unresolved.
 const MAX_TWINS: usize = 8;
+/// How many impls of one type a lookup tries.
+const MAX_CANDIDATES: usize = 256;
 
 /// Blanket impls are filed under one key.
 fn key(ty: Ty) -> Head {
@@ -115,7 +117,12 @@ impl Program<'_> {
             Head::Param(_) => ty.args().iter().find_map(|bound| self.method(*bound, name)),
             Head::Dyn(id) => self.declared_method(ty, name).or_else(|| self.dispatch(id, name)),
             head => self.declared_method(ty, name).or_else(|| {
-                let impls = self.trait_impls.get(&head)?.iter().map(|&id| &self.impls[id]);
+                let impls = self
+                    .trait_impls
+                    .get(&head)?
+                    .iter()
+                    .take(MAX_CANDIDATES)
+                    .map(|&id| &self.impls[id]);
                 let mut traits =
                     impls.filter(|item| item.self_ty.admits(ty)).filter_map(|item| item.of_trait);
                 traits.find_map(|id| self.trait_function(id, name))
@@ -124,7 +131,7 @@ impl Program<'_> {
     }
 
     fn declared_method(&self, ty: Ty, name: Symbol) -> Option<FnId> {
-        let all = self.methods.get(&(ty.head(), name))?;
+        let all = self.methods.get(&(ty.head(), name)).filter(|all| all.len() <= MAX_CANDIDATES)?;
         let fits = |id: &FnId| self.self_type(*id).without_refs().admits(ty);
         let fitting: SmallVec<[FnId; 2]> =
             all.iter().copied().filter(fits).take(MAX_TWINS).collect();

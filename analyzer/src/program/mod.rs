@@ -138,6 +138,7 @@ pub struct Program<'w> {
     resolved: names::Cache,
     exiting_macros: FxHashSet<Symbol>,
     fields_by_name: FxHashMap<(AdtId, usize, Symbol), FieldId>,
+    variants_by_name: FxHashMap<(AdtId, Symbol), usize>,
     methods: FxHashMap<(Head, Symbol), SmallVec<[FnId; 1]>>,
     trait_impls: FxHashMap<Head, Vec<ImplId>>,
 }
@@ -163,6 +164,7 @@ impl<'w> Program<'w> {
             resolved: names::Cache::default(),
             exiting_macros: FxHashSet::default(),
             fields_by_name: FxHashMap::default(),
+            variants_by_name: FxHashMap::default(),
             methods: FxHashMap::default(),
             trait_impls: FxHashMap::default(),
         };

@@ -11,7 +11,7 @@ use crate::syntax::{NamePath, TypeRef, Visibility};
 use crate::words::is_one_of;
 
 /// How many imports one lookup follows in a row.
-const MAX_DEPTH: usize = 256;
+const MAX_DEPTH: usize = 4096;
 
 const PRELUDE: &str = "Option Result Vec String Box drop Clone Default ToOwned Iterator \
     IntoIterator DoubleEndedIterator ExactSizeIterator Future";
@@ -47,14 +47,16 @@ pub(super) enum Binding<'w> {
 
 type Query = (ModuleId, Symbol, Namespace);
 
-/// Holds only whole answers, so that no result depends on which thread asked first.
-pub(super) type Cache = DashMap<Query, Option<Res>, FxBuildHasher>;
+/// By query, and whether it sees private items; without them, only absence is kept. It holds only
+/// whole answers, so that no result depends on which thread asked first.
+pub(super) type Cache = DashMap<(Query, bool), Option<Res>, FxBuildHasher>;
 
 /// One lookup. A query that is still open reads as `None`, which ends cycles.
 #[derive(Default)]
 struct Search {
     asked: FxHashMap<(Query, bool), Option<Res>>,
     depth: usize,
+    was_cut: bool,
 }
 
 impl Program<'_> {
@@ -103,6 +105,7 @@ impl Program<'_> {
             "crate" => return Some(Res::Module(root)),
             "self" => return Some(Res::Module(self.named_module(module))),
             "super" => return self.parent_module(module),
+            "Self" => return None,
             _ => {}
         }
         let mut scope = (!global).then_some(module);
@@ -185,6 +188,9 @@ impl Program<'_> {
                 Res::Module(target) if self.modules[target].generated => {
                     found = Some(Self::generated_item(name));
                 }
+                Res::Module(target) if target != module && self.is_within(module, target) => {
+                    found = found.or_else(|| self.data_through_glob(target, name, search));
+                }
                 Res::Outside(path) => {
                     self.models.origin(path)?;
                     found = Some(Res::Outside(path.child(name)));
@@ -220,8 +226,7 @@ impl Program<'_> {
     }
 
     pub fn variant(&self, adt: AdtId, name: Symbol) -> Option<usize> {
-        let syntax = self.adts[adt].syntax;
-        syntax.variants.iter().position(|variant| syntax.is_enum && variant.name == name)
+        self.variants_by_name.get(&(adt, name)).copied()
     }
 
     fn lookup(&self, query: Query, search: &mut Option<Search>) -> Option<Res> {
@@ -236,11 +241,26 @@ impl Program<'_> {
         if search.is_some() {
             return self.search(query, true, search);
         }
-        if let Some(known) = self.resolved.get(&query) {
+        if let Some(known) = self.resolved.get(&(query, true)) {
             return *known;
         }
-        let res = self.search(query, true, &mut Some(Search::default()));
-        self.resolved.insert(query, res);
+        let mut search = Some(Search::default());
+        let res = self.search(query, true, &mut search);
+        self.resolved.insert((query, true), res);
+        if let Some(search) = search.filter(|search| !search.was_cut) {
+            // A name that is nowhere to be found is missing from each module on the way too.
+            let same_name = || {
+                search
+                    .asked
+                    .iter()
+                    .filter(|((asked, _), _)| (asked.1, asked.2) == (query.1, query.2))
+            };
+            if same_name().all(|(_, res)| res.is_none()) {
+                same_name().filter(|((_, private), _)| !private).for_each(|(key, _)| {
+                    self.resolved.insert(*key, None);
+                });
+            }
+        }
         res
     }
 
@@ -249,7 +269,11 @@ impl Program<'_> {
         if let Some(known) = state.asked.get(&(query, private)) {
             return *known;
         }
+        if !private && self.resolved.contains_key(&(query, false)) {
+            return None;
+        }
         if state.depth == MAX_DEPTH {
+            state.was_cut = true;
             return None;
         }
         state.asked.insert((query, private), None);
@@ -300,6 +324,9 @@ impl Program<'_> {
                 let poisons = matches!(x.class, Class::Lock(_)) && self.lock_can_poison(x);
                 if poisons { b } else { a }
             }
+            (Res::Family(x), Res::Family(y)) if matches!((x.class, y.class), (Class::Guard(_, a), Class::Guard(_, b)) if a == b) => {
+                a
+            }
             // A derive macro is often imported under the name of a type or trait.
             (Res::Outside(_), Res::Outside(_)) => a,
             // Code that compiles with a lock and with a thin wrapper uses both alike.
@@ -343,24 +370,36 @@ impl Program<'_> {
         if !declared && name.starts_with(char::is_lowercase) && namespace == Namespace::Type {
             return None;
         }
-        let globs = self.modules[module].globs.iter();
-        globs
-            .filter(|(visibility, _)| private || *visibility != Visibility::Private)
-            .filter_map(|(_, path)| match self.import(module, path, Namespace::Type, search)? {
-                Res::Module(target) => {
-                    self.search((target, name, namespace), self.is_within(module, target), search)
+        let globs = self.modules[module]
+            .globs
+            .iter()
+            .filter(|(visibility, _)| private || *visibility != Visibility::Private);
+        let sources: Vec<Res> = globs
+            .filter_map(|(_, path)| self.import(module, path, Namespace::Type, search))
+            .collect();
+        let has_it = |source: &&Res| matches!(source, Res::Module(target) if self.modules[*target].names.contains_key(&name));
+        let mut provide = |source: &Res| match *source {
+            Res::Module(target) => {
+                self.search((target, name, namespace), self.is_within(module, target), search)
+            }
+            Res::Adt(id) => self.variant(id, name).map(|index| Res::Variant(id, index)),
+            Res::Outside(path) if path.name.is_none_or(|module| module != "prelude") => {
+                let path = path.child(name);
+                match namespace {
+                    Namespace::Type => self.models.family(path).map(Res::Family),
+                    Namespace::Value => self.models.function(path).map(|_| Res::Outside(path)),
                 }
-                Res::Adt(id) => self.variant(id, name).map(|index| Res::Variant(id, index)),
-                Res::Outside(path) if path.name.is_none_or(|module| module != "prelude") => {
-                    let path = path.child(name);
-                    match namespace {
-                        Namespace::Type => self.models.family(path).map(Res::Family),
-                        Namespace::Value => self.models.function(path).map(|_| Res::Outside(path)),
-                    }
-                }
-                _ => None,
-            })
-            .reduce(|a, b| self.shared(a, b))
+            }
+            _ => None,
+        };
+        // Two modules that both have the name are alternatives under `cfg`.
+        let nearest = sources
+            .iter()
+            .filter(has_it)
+            .take(4)
+            .filter_map(&mut provide)
+            .reduce(|a, b| self.shared(a, b));
+        nearest.or_else(|| sources.iter().find_map(provide))
     }
 
     /// Whether code in `module` sees the private items of `outer`.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{AdtId, FieldId, FnId, Program};
 use crate::models::{Class, LockKind, Mode};
-use crate::syntax::ExprKind;
+use crate::syntax::{ExprId, ExprKind};
 use crate::ty::{Head, Ty};
 
 /// How far the search for a part goes into nested structs.
@@ -66,7 +66,7 @@ impl Program<'_> {
         let target =
             self.outside_impl(adt, "Deref").and_then(|id| self.associated_type(id, "Target"));
         let clone = match method("Clone") {
-            Some(id) if self.clones_each_field(id) => CloneKind::FieldByField,
+            Some(id) if self.clones_each_field(adt, id) => CloneKind::FieldByField,
             Some(id) => CloneKind::Custom(id),
             None if self.adts[adt].derives("Clone") => CloneKind::FieldByField,
             None => CloneKind::NotClone,
@@ -81,20 +81,33 @@ impl Program<'_> {
     }
 
     /// Whether the only calls in a hand-written `clone` are clones and the type's own constructors.
-    fn clones_each_field(&self, clone: FnId) -> bool {
+    fn clones_each_field(&self, adt: AdtId, clone: FnId) -> bool {
         let Some(body) = &self.functions[clone].syntax.body else { return false };
-        body.exprs.iter().all(|expr| match &expr.kind {
-            ExprKind::Method(call) => call.name == "clone",
-            ExprKind::Call { callee, .. } => match &body.exprs[*callee].kind {
-                ExprKind::Path(path) => path
-                    .segments
-                    .last()
-                    .is_some_and(|last| last == "clone" || last.starts_with(char::is_uppercase)),
-                _ => false,
-            },
-            ExprKind::Macro(_) | ExprKind::Deref(_) => false,
-            _ => true,
-        })
+        // How a field of one of the project's types is copied says nothing about the other fields.
+        let is_own_type = |expr: ExprId| {
+            matches!(body.exprs[expr].kind, ExprKind::Field { name, .. }
+ if self.field(adt, 0, name).is_some_and(|id| self.fields[id].ty.adt().is_some()))
+        };
+        let calls = body
+            .exprs
+            .iter()
+            .filter(|expr| matches!(&expr.kind, ExprKind::Method(call) if call.name != "clone"));
+        let has_pointer =
+            self.adts[adt].fields.iter().any(|&id| self.fields[id].ty.class() == Class::Shared);
+        (has_pointer || calls.count() == 0)
+            && body.exprs.iter().all(|expr| match &expr.kind {
+                ExprKind::Method(call) => {
+                    call.name == "clone" || call.args.is_empty() && is_own_type(call.receiver)
+                }
+                ExprKind::Call { callee, .. } => match &body.exprs[*callee].kind {
+                    ExprKind::Path(path) => path.segments.last().is_some_and(|last| {
+                        last == "clone" || last.starts_with(char::is_uppercase)
+                    }),
+                    _ => false,
+                },
+                ExprKind::Macro(_) | ExprKind::Deref(_) => false,
+                _ => true,
+            })
     }
 
     fn holds(&self, ty: Ty) -> Holds {
@@ -110,10 +123,11 @@ impl Program<'_> {
             (_, Class::Sender | Class::Receiver | Class::TaskHandle) => {
                 Holds::LINK | Holds::CHANNEL
             }
-            (_, Class::Shared) if inner().contains(Holds::LOCK) => {
-                Holds::LINK | Holds::HANDLE | (inner() & Holds::CHANNEL)
+            (_, Class::Shared) => {
+                let mut holds = inner();
+                holds.set(Holds::HANDLE, holds.intersects(Holds::LOCK | Holds::HANDLE));
+                Holds::LINK | (holds & (Holds::CHANNEL | Holds::HANDLE))
             }
-            (_, Class::Shared) => Holds::LINK | (inner() & (Holds::CHANNEL | Holds::HANDLE)),
             (_, Class::Iterator) => Holds::LINK | inner(),
             _ => inner(),
         }

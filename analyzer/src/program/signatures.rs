@@ -10,8 +10,8 @@ use crate::syntax::{Generics, NamePath, StaticKind, TypeRef};
 use crate::ty::{Head, Substitution, Ty};
 use crate::words::{ends_with_word, is_one_of};
 
-/// How many names one type may expand to. Ends cycles of aliases and bounds.
-const FUEL: u32 = 128;
+/// How many parts one type may expand to. Ends cycles of aliases and bounds.
+const FUEL: u32 = 256;
 
 const NUMBERS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char";
 
@@ -147,6 +147,8 @@ impl<'w> Program<'w> {
     }
 
     fn lower_with(&self, scope: &TypeScope<'w>, ty: &TypeRef, fuel: &mut u32) -> Ty {
+        let Some(left) = fuel.checked_sub(1) else { return Ty::UNKNOWN };
+        *fuel = left;
         match ty {
             TypeRef::Path(path) => self.lower_path(scope, path, path.segments.len(), fuel),
             TypeRef::Ref { mutable, to, .. } => {
@@ -215,8 +217,6 @@ impl<'w> Program<'w> {
         length: usize,
         fuel: &mut u32,
     ) -> Ty {
-        let Some(left) = fuel.checked_sub(1) else { return Ty::UNKNOWN };
-        *fuel = left;
         let segments = &path.segments[..length];
         match *segments {
             [name] if name == "Self" => return scope.self_ty,

@@ -122,16 +122,15 @@ impl Func<'_> {
             )
         };
         self.tests_of_field(path).find(|&(test, tested)| {
-            let is_asserted = self.exprs_around(self.values[test].expr).any(|(_, kind)| matches!(kind, crate::syntax::ExprKind::Macro(call) if call.name.contains("assert")));
-            !is_asserted && if tested == path {
-                true
-            } else {
+            let is_asserted = || self.exprs_around(self.values[test].expr).any(|(_, kind)| matches!(kind, crate::syntax::ExprKind::Macro(call) if call.name.contains("assert")));
+            let is_doubt = tested == path || is_decisive(test) && {
                 // The other value is checked, and then not used.
                 let is_used = self.calls_that(Actions::UNWRAPS).any(|call| self.path(call.target).original() == tested)
                     || self.values.iter().any(|value| value.path.original().starts_with(tested) && value.ty.without_refs().class() != Class::Option);
                 let are_peers = matches!((tested.root, path.root), (Root::Param(a), Root::Param(b)) if a != b) && tested.steps == path.steps;
- is_decisive(test) && (are_peers || !is_used) && !is_exit(test)
-            }
+ (are_peers || !is_used) && !is_exit(test)
+ };
+ is_doubt && !is_asserted()
         })
     }
 
@@ -149,9 +148,7 @@ impl Func<'_> {
             .peekable();
         built.peek()?;
         // With a setter, `None` is a state that the unwrap may well come after.
-        if self.analysis.stored_values(field).any(|(function, event, _)| {
-            matches!(function.events[event].kind, EventKind::Assign { .. })
-        }) {
+        if self.is_own_state(path) {
             return None;
         }
         let sources = self.collections_behind(path, DEPTH);

@@ -1,9 +1,12 @@
 //! Clones that look like copies, but share a part with their original.
 
 use crate::Func;
+use crate::finding::Label;
 use crate::flow::{Step, ValueId, ValueKind};
 use crate::models::Class;
 use crate::program::{AdtId, CloneKind, FieldId, Program};
+use crate::source::Span;
+use crate::syntax::Pat;
 use crate::ty::{Head, Ty};
 use crate::words::{ends_with_word, has_word};
 
@@ -11,7 +14,7 @@ const DEPTH: usize = 4;
 
 /// Fields that are shared on purpose.
 const COMMON_GROUND: &str = "cache caches cached counter counters count metrics stats statistics \
-    shared global pool registry interner logger";
+    shared global pool registry interner logger accumulator";
 
 impl Program<'_> {
     /// The field through which clones of this type share something that can change.
@@ -19,8 +22,71 @@ impl Program<'_> {
         self.find_shared(ty, with_atomics, DEPTH)
     }
 
+    /// The field by which every value of this struct holds a handle, and shares it with its clones.
+    pub fn certain_handle(&self, ty: Ty) -> Option<FieldId> {
+        let of_struct = |ty: Ty| {
+            self.shared_field(ty, true)
+                .filter(|_| ty.adt().is_some_and(|adt| !self.adts[adt].syntax.is_enum))
+        };
+        let is_pointer = |field: FieldId| self.fields[field].ty.class() == Class::Shared;
+        of_struct(ty).filter(|&field| {
+            is_pointer(field) || of_struct(self.fields[field].ty).is_some_and(is_pointer)
+        })
+    }
+
+    /// Like `shared_field`, among the variants that `is_possible` accepts.
+    pub fn shared_in_variants(
+        &self,
+        ty: Ty,
+        is_possible: impl Fn(usize) -> bool,
+    ) -> Option<FieldId> {
+        let adt = ty.adt()?;
+        let mut fields = self.adts[adt]
+            .fields
+            .iter()
+            .copied()
+            .filter(|&id| is_possible(self.fields[id].variant));
+        fields.find(|&id| self.is_shared_through(ty, id, true, DEPTH))
+    }
+
+    fn is_shared_through(
+        &self,
+        owner: Ty,
+        field: FieldId,
+        with_atomics: bool,
+        depth: usize,
+    ) -> bool {
+        let ty = self.field_type(owner, field);
+        let direct = |ty: Ty| self.is_handle(ty) && (with_atomics || self.has_handle(ty));
+        !self.is_shared_on_purpose(field)
+            && (direct(ty)
+                || ty.class().is_collection() && direct(ty.element())
+                || self.find_shared(ty, with_atomics, depth).is_some())
+    }
+
+    /// The type's own `clone`, when it is written by hand.
+    pub fn written_clone(&self, adt: AdtId) -> Option<Label> {
+        let function =
+            &self.functions[*self.impls[self.outside_impl(adt, "Clone")?].functions.first()?];
+        let span = Span { file: function.file, range: function.syntax.name_range };
+        Some(Label { span, message: "this copies the handle".to_owned() })
+    }
+
+    /// `name`, or `Variant.0` for a field without one.
+    pub fn field_name(&self, field: FieldId) -> String {
+        let field = &self.fields[field];
+        let (name, variant) =
+            (field.syntax.name, self.adts[field.adt].syntax.variants[field.variant].name);
+        if name.starts_with(|c: char| c.is_ascii_digit()) {
+            format!("{variant}.{name}")
+        } else {
+            name.to_string()
+        }
+    }
+
     fn find_shared(&self, ty: Ty, with_atomics: bool, depth: usize) -> Option<FieldId> {
-        let depth = depth.checked_sub(1)?;
+        crate::budget::spend(4);
+        let depth = depth.checked_sub(1).filter(|_| self.has_links(ty))?;
         let Head::Adt(adt) = ty.head() else {
             let holds_inline = ty.class().wraps()
                 || ty.class().is_collection()
@@ -36,13 +102,7 @@ impl Program<'_> {
             .fields
             .iter()
             .filter(|_| self.clone_kind(adt) == CloneKind::FieldByField);
-        fields.copied().filter(|&id| !self.is_shared_on_purpose(id)).find(|&id| {
-            let ty = self.field_type(ty, id);
-            let direct = |ty: Ty| self.is_handle(ty) && (with_atomics || self.has_handle(ty));
-            direct(ty)
-                || ty.class().is_collection() && direct(ty.element())
-                || self.find_shared(ty, with_atomics, depth).is_some()
-        })
+        fields.copied().find(|&id| self.is_shared_through(ty, id, with_atomics, depth))
     }
 
     /// Whether it is a pointer straight to a lock, with no struct of the project around it.
@@ -88,6 +148,13 @@ impl Func<'_> {
             (is_shallow && self.program.looks_like_a_value(adt))
                 .then_some((ValueId::new(index), adt))
         })
+    }
+
+    /// Whether some pattern in this body names the variant.
+    pub fn matches_variant(self, adt: AdtId, variant: usize) -> bool {
+        let syntax = self.program.adts[adt].syntax;
+        let names_it = |pat: &Pat| matches!(pat, Pat::Variant { path, .. } if path.segments.last() == Some(&syntax.variants[variant].name));
+        syntax.is_enum && self.body.pats.iter().any(names_it)
     }
 
     /// Whether a field of this clone is given a new value.

@@ -209,7 +209,10 @@ impl<'a> Func<'a> {
     }
 
     pub fn awaits_between(self, first: EventId, last: EventId) -> bool {
+        let is_await = |event: &EventId| matches!(self.events[*event].kind, EventKind::Await(_));
         (first.0..last.0)
-            .any(|index| matches!(self.events[EventId(index)].kind, EventKind::Await(_)))
+            .map(EventId)
+            .filter(is_await)
+            .any(|event| self.precedes(first, event) && self.precedes(event, last))
     }
 }

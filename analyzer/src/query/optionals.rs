@@ -40,8 +40,12 @@ impl Func<'_> {
         depth == 0
             || callers.all(|(caller, call)| {
                 let path = caller.rebase(path, caller.arguments(call)).original();
-                caller.checked_at(call, path, depth - 1)
-                    || caller.is_validated_on_construction(path)
+                // What a public function gets from out of view is what it must be ready for.
+                let is_unseen = match path.root {
+                    Root::Fresh(root) => matches!(caller.values[root].kind, ValueKind::Derived(inputs) if caller.list(inputs).is_empty()),
+                    root => root == Root::Unknown,
+                };
+                !(is_unseen && self.is_public()) && caller.checked_at(call, path, depth - 1) || caller.is_validated_on_construction(path)
             })
     }
 
@@ -144,6 +148,7 @@ impl Func<'_> {
     }
 
     fn implies(self, value: ValueId, test: Test, path: Path, depth: u8) -> bool {
+        crate::budget::spend(4);
         let mentions = |value| self.depends_on(value, |input| self.is_at(input, path));
         match (self.values[value].kind, test) {
             (ValueKind::Not(inner), Test::True) => self.implies(inner, Test::False, path, depth),

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::identity::Slot;
 use super::locks::{Conflict, Nesting, conflict};
-use crate::flow::{EventId, Path, Root, Step};
+use crate::flow::{EventId, EventKind, Path, Root, Step};
 use crate::models::{LockKind, Mode};
 use crate::{Analysis, Func};
 
@@ -24,7 +24,7 @@ pub struct Edge<'a> {
     pub nesting: Nesting,
     from: Slot,
     to: Slot,
-    /// The other locks that are held meanwhile, here or by every caller.
+    /// The locks that are held meanwhile, here or by every caller.
     gates: Vec<(Slot, Mode)>,
 }
 
@@ -58,7 +58,7 @@ impl Analysis<'_> {
                 *nodes.entry(canonical[&slot]).or_insert(next)
             });
             if from != to {
-                pairs.entry((from, to)).or_default().push(edge);
+                pairs.entry((from, to)).or_insert_with(|| Vec::with_capacity(1)).push(edge);
             }
         }
         let graph = DiGraphMap::<usize, (), FxBuildHasher>::from_edges(pairs.keys().copied());
@@ -173,11 +173,23 @@ fn witnesses<'a>(pairs: &BTreeMap<Pair, Vec<Edge<'a>>>, route: &[Pair]) -> Optio
 }
 
 fn can_deadlock(edges: &[&Edge<'_>]) -> bool {
+    // One function that takes two of its arguments in either order has chosen the order.
+    if edges.iter().all(|edge| {
+        edge.function.id == edges[0].function.id
+            && edge.function.runs_inline(edge.nesting.inner.event)
+            && edge.nesting.outer.lock.root != edge.nesting.inner.path.root
+            && matches!(edge.from, Slot::Local(..))
+    }) {
+        return false;
+    }
     let mut needs_writers = 0;
     for (index, edge) in edges.iter().enumerate() {
         let holder = edges[(index + 1) % edges.len()];
         let excludes = |a: &(Slot, Mode)| {
-            holder.gates.iter().any(|b| a.0 == b.0 && (a.1 == Mode::Write || b.1 == Mode::Write))
+            holder
+                .gates
+                .iter()
+                .any(|b| a.0 == b.0 && conflict(LockKind::Spinning, a.1, b.1).is_some())
         };
         let kind = if edge.nesting.kind == LockKind::Reentrant {
             LockKind::Blocking
@@ -231,7 +243,14 @@ impl<'a> Func<'a> {
                 continue;
             }
             let mut gates = self.held_slots(nesting.inner.event);
-            gates.retain(|gate| gate.0 != from);
+            // An upgrade keeps its upgradable read while it waits.
+            if self
+                .descend(nesting.inner)
+                .take(4)
+                .any(|(function, effect)| function.is_upgrade(effect.event))
+            {
+                gates.push((to, Mode::Upgradable));
+            }
             gates.extend(inherited.iter().filter(|_| self.runs_inline(nesting.inner.event)));
             for (callee, effect) in self.descend(nesting.inner).skip(1).take(4) {
                 gates.extend(callee.held_slots(effect.event));
@@ -239,6 +258,10 @@ impl<'a> Func<'a> {
             edges.push(Edge { function: self, nesting, from, to, gates });
         }
         edges
+    }
+
+    fn is_upgrade(self, event: EventId) -> bool {
+        matches!(self.events[event].kind, EventKind::Acquire(guard) if self.guards[guard].upgrades)
     }
 
     fn held_slots(self, event: EventId) -> Vec<(Slot, Mode)> {

@@ -137,6 +137,18 @@ impl Func<'_> {
             })
     }
 
+    /// Whether a branch depends on an atomic, read here or by a predicate.
+    pub fn tests_an_atomic(self) -> bool {
+        let is_atomic = |input: ValueId| match self.values[input].kind {
+            ValueKind::Call(call) if let Some((callee, _)) = self.callee(call) => self
+                .analysis
+                .function(callee)
+                .is_some_and(|callee| callee.calls_that(Actions::LOADS).next().is_some()),
+            _ => self.producer(input, Actions::LOADS).is_some(),
+        };
+        self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, test: crate::flow::Test::True } if self.depends_on(value, is_atomic)))
+    }
+
     /// Some place that removes or overwrites what is at this path, in any instance.
     pub fn remover_of(self, path: Path) -> Option<(Self, EventId)> {
         let class = path.class();

@@ -232,10 +232,12 @@ impl<'a> Func<'a> {
         if let Some(learnt) = self.written_back(entry, value) {
             return Some((act, Consequence::LostUpdate, learnt));
         }
-        let heeds_previous = self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, .. } if self.depends_on(value, |input| input == call.result)));
+        let heeds_previous = || {
+            self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, .. } if self.depends_on(value, |input| input == call.result)))
+        };
         let learnt = self
             .tested(act, Some(key), Some(false))
-            .filter(|_| !heeds_previous && self.has_identity(act, value))?;
+            .filter(|_| !heeds_previous() && self.has_identity(act, value))?;
         Some((act, Consequence::ReplacedEntry, learnt))
     }
 

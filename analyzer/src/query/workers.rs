@@ -114,7 +114,7 @@ impl<'a> TaskLoop<'a> {
 
 impl Analysis<'_> {
     fn sends(&self) -> &FxHashMap<Slot, Vec<Site>> {
-        self.producers.get_or_init(|| {
+        let collect = || {
             let mut sends: FxHashMap<Slot, Vec<Site>> = FxHashMap::default();
             for &site in &self.index.sends {
                 let function = self.function(site.function);
@@ -126,7 +126,8 @@ impl Analysis<'_> {
                 }
             }
             sends
-        })
+        };
+        self.producers.get_or_init(|| crate::budget::unlimited(collect))
     }
 }
 

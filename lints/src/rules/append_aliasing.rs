@@ -59,10 +59,10 @@ fn through_alias(function: Func<'_>, effect: Effect) -> Option<Finding> {
         .path
         .lock()
         .filter(|lock| function.runs_inline(effect.event) && !function.is_made_here(*lock))?;
-    let target = *function
-        .arguments(effect.event)
-        .iter()
-        .find(|&&arg| effect.path.starts_with(function.path(arg)))?;
+    // A concurrent map is made to be filled from anywhere.
+    let target = *function.arguments(effect.event).iter().find(|&&arg| {
+        effect.path.starts_with(function.path(arg)) && !function.ty(arg).class().is_lock()
+    })?;
     let alias = function.sources(target).find(|&value| {
         let is_alias = matches!(function.values[value].kind, ValueKind::Clone(_))
             || function.foreign_getter(value).is_some() && function.source(value).is_none();
@@ -71,16 +71,18 @@ fn through_alias(function: Func<'_>, effect: Effect) -> Option<Finding> {
             && function.program.is_bare_handle(function.ty(value))
     })?;
     // A lookup before the change, or a use of its result, makes it a cache or a queue.
-    let is_plain_resize = function.descend(effect).last().is_some_and(|(inner, effect)| {
+    let is_plain_resize = function.descend(effect).take(2).last().is_some_and(|(inner, effect)| {
         inner.modelled(effect.event).is_some_and(|call| {
             !call.actions.contains(Actions::INSPECTS)
                 && (call.result == ValueId::NONE || inner.discards(call))
         })
     });
-    let looks_up = function.calls_that(Actions::INSPECTS).any(|call| {
-        call.event < effect.event
-            && call.args.len() > 1
-            && function.path(call.target) == effect.path
+    let looks_up = function.descend(effect).take(2).any(|(inner, effect)| {
+        inner.calls_that(Actions::INSPECTS).any(|call| {
+            call.event < effect.event
+                && call.args.len() > 1
+                && inner.path(call.target) == effect.path
+        })
     });
     if function.is_named_for_change()
         || !is_plain_resize
@@ -186,7 +188,11 @@ fn measures_emptied(function: Func<'_>, append: ModelledCall<'_>) -> Option<Find
 
 fn repeats_handle(function: Func<'_>, expr: ExprId, element: ValueId) -> Option<Finding> {
     let (program, ty) = (function.program, function.ty(element));
-    let field = program.shared_field(ty, true);
+    let holds_one = function.contents(element).into_iter().any(|part| {
+        function.ty(part).class() == Class::Shared && program.is_handle(function.ty(part))
+    });
+    let field =
+        program.certain_handle(ty).or_else(|| program.shared_field(ty, true).filter(|_| holds_one));
     let is_handle = ty.payload().class() == Class::Shared && program.is_handle(ty);
     if !is_handle && field.is_none() || !function.is_new_handle(element) {
         return None;

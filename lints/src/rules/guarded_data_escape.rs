@@ -79,10 +79,12 @@ fn escape(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
         function.held(event).iter().any(|held| function.guards[held.guard].lock == lock)
     };
     let travels = function.interface.guards.iter().any(|guard| guard.lock == lock);
-    let lends_raw = guard.is_none() && function.output().payload().is_ptr();
+    // Without a guard, a raw pointer is the caller's duty, and a flag may say that writing is over.
+    let is_vouched_for =
+        guard.is_none() && (function.output().payload().is_ptr() || function.tests_an_atomic());
     let (event, what) =
         function.pointer_uses(pointer).into_iter().find_map(|(event, usage)| match usage {
-            PointerUse::Return if !travels && !lends_raw => Some((event, "returned")),
+            PointerUse::Return if !travels && !is_vouched_for => Some((event, "returned")),
             PointerUse::Store(place)
                 if place.is_outer() && !place.starts_with(lock) && guard.is_some() && !travels =>
             {

@@ -1,6 +1,6 @@
 use sharecheck_analyzer::Func;
 use sharecheck_analyzer::finding::{Finding, Severity};
-use sharecheck_analyzer::flow::{Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::AdtId;
 use sharecheck_analyzer::summary::Effect;
@@ -57,7 +57,7 @@ const HELP: &str = "copy the contents into a new cell, so that the clone has its
 pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
     let mut clones = function.value_clones().take(32);
     findings.extend(clones.find_map(|(clone, adt)| {
-        written_through(function, clone, adt).or_else(|| broken_promise(function, clone))
+        written_through(function, clone, adt).or_else(|| broken_promise(function, clone, adt))
     }));
 }
 
@@ -66,10 +66,12 @@ fn written_through(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Fin
     program.shared_field(function.ty(clone), false)?;
     let original = copy.original();
     let is_through = |effect: &Effect| {
-        function.targets_of(effect.event).into_iter().any(|target| {
-            function.sources(target).any(|source| source == clone)
-                && effect.path.starts_with(function.path(target).original())
-        })
+        // Further down than the clone's own methods, it is being used, not edited.
+        function.descend(*effect).nth(3).is_none()
+            && function.targets_of(effect.event).into_iter().take(2).any(|target| {
+                function.sources(target).any(|source| source == clone)
+                    && effect.path.starts_with(function.path(target).original())
+            })
     };
     let (write, field) = function.effects().find_map(|effect| {
         let lock = effect
@@ -102,7 +104,7 @@ fn written_through(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Fin
     {
         return None;
     }
-    let (owner, name) = (program.adts[adt].syntax.name, program.fields[field].syntax.name);
+    let (owner, name) = (program.adts[adt].syntax.name, program.field_name(field));
     let message = format!(
         "this clone of `{owner}` still shares `{name}` with `{}`, so the write changes both",
         function.describe(original)
@@ -115,12 +117,12 @@ fn written_through(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Fin
             "this copies the other fields, but only the handle of this one",
         )
         .label(program.field_span(field), "clones share this field")
-        .labels(trace.into_iter().skip(1))
+        .labels(program.written_clone(adt).into_iter().chain(trace.into_iter().skip(1)))
         .help(HELP);
     Some(finding)
 }
 
-fn broken_promise(function: Func<'_>, clone: ValueId) -> Option<Finding> {
+fn broken_promise(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Finding> {
     let (program, name) = (function.program, function.name());
     let promises = has_word(name, "snapshot fork checkpoint")
         || has_word(name, "deep") && has_word(name, "copy clone");
@@ -128,25 +130,27 @@ fn broken_promise(function: Func<'_>, clone: ValueId) -> Option<Finding> {
         function.path(part) == function.path(clone)
             && function.sources(part).any(|source| source == clone)
     };
-    let is_own_type = function.output().payload().adt() == function.ty(clone).payload().adt();
+    // A clone of an argument that is only passed along is not what the name promises.
+    let (root, output) = (function.path(clone).root, function.output().payload().adt());
+    let is_subject = output == Some(adt)
+        || function.is_self(root) && output.is_some()
+        || root == Root::Param(0)
+            && output == program.signature(function.id).params[0].pointee().adt();
     let mut results = function.returns().flat_map(|(_, value)| function.contents(value));
-    if !promises
-        || !is_own_type
-            && !function.path(clone).original().steps.is_empty()
-            && function.output().payload().adt().is_none()
-        || !results.any(is_result)
-    {
+    if !promises || !is_subject || !results.any(is_result) {
         return None;
     }
     let field = program
-        .shared_field(function.ty(clone), true)
+        .shared_in_variants(function.ty(clone).payload(), |variant| {
+            !function.matches_variant(adt, variant)
+        })
         .filter(|&field| !function.replaces_field(clone, field))?;
     // A stored snapshot that is handed out again was not taken here.
     let is_of_input = matches!(function.values[clone].kind, ValueKind::Clone(_))
         && function.path(clone).is_outer();
     let message = format!(
         "`{name}` promises an independent copy, but the clone shares `{}`",
-        program.fields[field].syntax.name
+        program.field_name(field)
     );
     is_of_input.then(|| {
         RULE.finding(
@@ -156,6 +160,7 @@ fn broken_promise(function: Func<'_>, clone: ValueId) -> Option<Finding> {
             "later writes to the original show in this copy",
         )
         .label(program.field_span(field), "clones share this field")
+        .labels(program.written_clone(adt))
         .help(HELP)
     })
 }

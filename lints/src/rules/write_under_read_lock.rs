@@ -47,6 +47,10 @@ pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
             continue;
         }
         for effect in function.effects_at(event).into_iter().filter(is_unsynchronised) {
+            // Far down the calls, a counter is its own type's business and not the lock's.
+            if effect.kind == EffectKind::SplitUpdate && function.descend(effect).nth(3).is_some() {
+                continue;
+            }
             let protector = guards()
                 .filter(|guard| !reported.contains(guard))
                 .find_map(|guard| Some((guard, protection(function, guard, &effect)?)));

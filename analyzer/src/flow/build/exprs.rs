@@ -12,7 +12,9 @@ use crate::ty::{Head, Substitution, Ty};
 impl<'w> Builder<'_, 'w> {
     pub(super) fn eval(&mut self, expr: ExprId) -> ValueId {
         let outer = std::mem::replace(&mut self.expr, expr);
+        self.eval_depth += 1;
         let value = self.eval_kind(&self.body.exprs[expr].kind);
+        self.eval_depth -= 1;
         self.expr = outer;
         self.flow.expr_values[expr.index()] = value;
         self.keep_if_extended(expr, value);
@@ -252,9 +254,10 @@ impl<'w> Builder<'_, 'w> {
         let parts: Values = given.iter().map(|(_, value)| *value).chain(rest).collect();
         let value = self.aggregate(program.own_type(adt).substitute(&known), &parts);
         let event = self.emit(EventKind::Build { adt, value });
-        if let Some(rest) =
-            rest.filter(|&rest| self.path(rest).is_outer() || self.path(rest).is_copy())
-        {
+        if let Some(rest) = rest.filter(|&rest| {
+            program.has_handle(self.ty(value))
+                && (self.path(rest).is_outer() || self.path(rest).is_copy())
+        }) {
             for &field in program.adts[adt]
                 .fields
                 .iter()

@@ -86,6 +86,7 @@ struct Builder<'b, 'w> {
     thunks: Vec<Thunk<'b>>,
     /// Closures being run, inside one another.
     nesting: u32,
+    eval_depth: u32,
     returned_guards: Guards,
 }
 
@@ -119,14 +120,14 @@ pub(super) fn build(store: &FlowStore<'_, '_>, function: FnId, budget: u8) -> (F
         expected: None,
         thunks: Vec::new(),
         nesting: 0,
+        eval_depth: 0,
         returned_guards: Guards::new(),
     };
     builder.run_body();
     let Builder { mut flow, height, returned_guards, .. } = builder;
     let of_enum = program.self_adt(function).is_some_and(|adt| program.adts[adt].syntax.is_enum);
     let is_enum_getter = of_enum && definition.syntax.has_self && body.params.len() == 1;
-    flow.interface =
-        flow.describe(&returned_guards, is_enum_getter.then_some(definition.syntax.name));
+    flow.interface = flow.describe(&returned_guards, is_enum_getter);
     flow.values.shrink_to_fit();
     flow.events.shrink_to_fit();
     flow.operands.shrink_to_fit();

@@ -165,6 +165,7 @@ impl Builder<'_, '_> {
             mode,
             key: None,
             tried: false,
+            upgrades: false,
             event,
             expr: self.expr,
             origin: None,

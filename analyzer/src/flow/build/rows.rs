@@ -121,8 +121,11 @@ impl<'b> Builder<'b, '_> {
         let Some(&previous) = self.owns(old).first() else { return };
         let previous = self.flow.guards[previous];
         self.release(old);
-        let guard =
-            Guard { key: previous.key, ..self.new_guard(previous.lock, previous.kind, mode) };
+        let guard = Guard {
+            key: previous.key,
+            upgrades: mode == Mode::Write,
+            ..self.new_guard(previous.lock, previous.kind, mode)
+        };
         let guard = if mode == Mode::Write {
             self.acquire(guard, false)
         } else {

@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 use super::Builder;
 use crate::Symbol;
 use crate::flow::{EventId, EventKind, GuardId, Key, Life, Path, Root, Test, ValueId, ValueKind};
-use crate::syntax::{ExprId, LocalId};
+use crate::syntax::{ExprId, ExprKind, LocalId};
 use crate::ty::Ty;
 
 /// How many reassigned locals are followed branch by branch at once.
 const MAX_VARIABLES: usize = 48;
+const MAX_DOMINATOR_STEPS: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Scope {
@@ -129,12 +130,16 @@ impl Builder<'_, '_> {
         a
     }
 
+    /// Past a limit it gives the entry, which loses facts but keeps a huge `match` linear.
     fn common_dominator(&self, mut a: EventId, mut b: EventId) -> EventId {
-        while a != b {
+        for _ in 0..MAX_DOMINATOR_STEPS {
+            if a == b {
+                return a;
+            }
             let later = if a > b { &mut a } else { &mut b };
             *later = self.flow.events[*later].dominator.unwrap_or(EventId(0));
         }
-        a
+        EventId(0)
     }
 
     fn condition_key(&mut self, mut value: ValueId, mut truth: bool) -> (Key, bool) {
@@ -162,7 +167,30 @@ impl Builder<'_, '_> {
                 self.state.held.retain(|holding| holding.only_if != Some(contrary));
             }
         }
+        let is_impossible = self.is_ruled_out(value, test);
         self.emit(EventKind::Assume { value, test });
+        if is_impossible {
+            self.state.tail = None;
+        }
+    }
+
+    /// Whether an earlier branch on this very local went the other way.
+    fn is_ruled_out(&self, value: ValueId, test: Test) -> bool {
+        let contrary = match test {
+            Test::True => Test::False,
+            Test::False => Test::True,
+            _ => return false,
+        };
+        let is_constant = matches!(self.body.exprs[self.expr].kind, ExprKind::Local(local) if !self.body.locals[local].mutable);
+        let earlier = self
+            .state
+            .tail
+            .into_iter()
+            .flat_map(|tail| std::iter::once(tail).chain(self.flow.dominators(tail)));
+        is_constant
+            && earlier.take(128).any(|event| {
+                self.flow.events[event].kind == EventKind::Assume { value, test: contrary }
+            })
     }
 
     fn assume_moved_into(&mut self, value: ValueId) {

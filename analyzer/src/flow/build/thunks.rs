@@ -16,7 +16,10 @@ use crate::ty::{Head, Substitution, Ty};
 /// Bounds on evaluating one closure again for each call of it.
 const MAX_RUNS: u8 = 4;
 const MAX_RERUN_NESTING: u32 = 3;
+const MAX_EVENTS_FOR_RERUN: usize = 20_000;
+/// Bounds on the stack. A closure beyond them counts as one that runs later.
 const MAX_NESTING: u32 = 64;
+const MAX_EVAL_DEPTH: u32 = 1000;
 
 #[derive(Clone)]
 pub(super) enum Work<'b> {
@@ -134,7 +137,12 @@ impl<'b> Builder<'b, '_> {
     fn run_thunk(&mut self, index: usize, args: &[ValueId]) -> ValueId {
         let thunk = &mut self.thunks[index];
         let limit = if thunk.runs == 0 { MAX_NESTING } else { MAX_RERUN_NESTING };
-        if thunk.runs == MAX_RUNS || self.nesting >= limit {
+        let is_costly = thunk.runs > 0 && self.flow.events.len() > MAX_EVENTS_FOR_RERUN;
+        if thunk.runs == MAX_RUNS
+            || self.nesting >= limit
+            || self.eval_depth > MAX_EVAL_DEPTH
+            || is_costly
+        {
             return self.derived(Ty::UNKNOWN, args);
         }
         thunk.runs += 1;
