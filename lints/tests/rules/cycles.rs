@@ -20,6 +20,7 @@ fn cycles_of_aliases_end() {
     assert_survives("type Cyclic = Cyclic;");
     assert_survives("type Cyclic = Other; type Other = Cyclic;");
     assert_survives("type Cyclic = (Cyclic, Cyclic, Cyclic, Cyclic);");
+    assert_survives("type Cyclic = std::sync::Arc<Cyclic>;");
     assert_survives("type Cyclic = Grows<u8>; type Grows<T> = Box<Grows<(T, T)>>;");
 }
 

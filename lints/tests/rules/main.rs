@@ -2,6 +2,7 @@
 
 mod alternatives;
 mod cycles;
+mod damage;
 mod execution;
 mod fix_effects;
 mod fixes;
