@@ -181,6 +181,11 @@ bitflags::bitflags! {
         /// Runs its closure exactly once.
         const CALLS = 1 << 53;
 
+        /// Runs its closure only when there is no value.
+        const FALLS_BACK = 1 << 54;
+        /// Acts on its second argument.
+        const SECOND = 1 << 55;
+
         const CHANGES = Self::GROWS.bits() | Self::SHRINKS.bits() | Self::DRAINS.bits()
             | Self::REORDERS.bits() | Self::WRITES.bits();
         /// Says when a closure runs.

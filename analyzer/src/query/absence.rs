@@ -41,7 +41,10 @@ impl Func<'_> {
             || matches!(ty.head(), Head::Foreign { name: None, .. } | Head::Unknown);
         let is_field = match *path.steps.last()? {
             Step::Field { id, .. } => self.program.fields[id].ty.pointee().class() == Class::Option,
-            Step::Named(name) => !name.starts_with(|c: char| c.is_ascii_digit() || c == '*'),
+            Step::Named(name) => {
+                !name.starts_with(|c: char| c.is_ascii_digit() || c == '*')
+                    && !name.starts_with("as_")
+            }
             _ => false,
         };
         // After `map` or `filter`, it is another option that is unwrapped.

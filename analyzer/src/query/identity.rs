@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::flow::{Path, Root, Step, ValueId, ValueKind};
-use crate::program::FnId;
-use crate::ty::Head;
+use crate::program::{FieldId, FnId, Program};
+use crate::ty::{Head, Ty};
 use crate::{Analysis, Func};
 
 const MAX_HOPS: usize = 32;
@@ -23,16 +23,9 @@ impl Func<'_> {
         let Some(class) = path.class() else {
             return (path.root != Root::Unknown).then_some(Slot::Local(self.id, path));
         };
-        // The field of a generic wrapper is as many places as there are fields of that type.
-        let is_generic = |field: crate::program::FieldId| {
-            self.program.fields[field].ty.mentions(&|ty| matches!(ty.head(), Head::Param(_)))
-        };
         let start = path.steps.len() - class.steps.len();
         match class.last_field() {
-            Some(field)
-                if is_generic(field)
-                    && self.program.fields[field].ty.core().arg(0).args().is_empty() =>
-            {
+            Some(field) if self.program.is_wrapper_field(field) => {
                 let outer = self.slot(path.prefix(start))?;
                 Some(
                     outer
@@ -49,6 +42,14 @@ impl Func<'_> {
             return a.is_definite();
         }
         // One constructor may have put the same handle into two fields of one value.
+        let common = a
+            .steps
+            .iter()
+            .rev()
+            .zip(b.steps.iter().rev())
+            .take_while(|(x, y)| x == y && !matches!(x, Step::Field { shared: true, .. }));
+        let inside = common.count();
+        let (a, b) = (a.prefix(a.steps.len() - inside), b.prefix(b.steps.len() - inside));
         let is_handle = |path: Path| {
             matches!(path.steps.last(), Some(Step::Field { shared: true, .. }))
                 && path.steps.iter().all(|step| matches!(step, Step::Field { .. }))
@@ -60,6 +61,22 @@ impl Func<'_> {
             && is_handle(b)
             && a.last_field() != b.last_field()
             && made_at(a).is_some_and(|slot| Some(slot) == made_at(b))
+    }
+}
+
+impl Program<'_> {
+    /// The field of a generic wrapper is as many places as there are fields of the wrapper's type.
+    fn is_wrapper_field(&self, field: FieldId) -> bool {
+        let (ty, owner) = (self.fields[field].ty, &self.adts[self.fields[field].adt]);
+        let is_param = |ty: Ty| matches!(ty.head(), Head::Param(_));
+        let is_lock = |ty: Ty| ty.class().is_lock();
+        let locks =
+            owner.fields.iter().filter(|&&id| self.fields[id].ty.mentions(&is_lock)).count();
+        let brings_no_lock = !ty.mentions(&is_lock)
+            && !self.has_lock(ty.core())
+            && !self.has_channel(ty)
+            && owner.fields.len() <= 3;
+        ty.mentions(&is_param) && (brings_no_lock || locks == 1 && is_param(ty.core().arg(0)))
     }
 }
 

@@ -65,39 +65,46 @@ impl Func<'_> {
     /// Whether some constructor sizes two fields from one another, or from one value.
     fn built_in_step(self, a: Path, b: Path) -> bool {
         let (Some(first), Some(second)) = (a.last_field(), b.last_field()) else { return false };
-        self.analysis.stored_values(second).any(|(maker, event, value)| {
-            let mut inputs = Vec::new();
-            maker.depends_on(value, |input| {
-                let is_literal = matches!(maker.values[input].kind, ValueKind::Literal(_));
-                inputs.push(if is_literal {
-                    Err(maker.text(maker.values[input].expr))
-                } else {
-                    Ok(maker.path(input).original())
+        let is_relevant = |maker: &Func<'_>, event: EventId| {
+            maker.id == self.id || matches!(maker.events[event].kind, EventKind::Build { .. })
+        };
+        self.analysis
+            .stored_values(second)
+            .filter(|(maker, event, _)| is_relevant(maker, *event))
+            .any(|(maker, event, value)| {
+                let mut inputs = Vec::new();
+                maker.depends_on(value, |input| {
+                    let is_literal = matches!(maker.values[input].kind, ValueKind::Literal(_));
+                    inputs.push(if is_literal {
+                        Err(maker.text(maker.values[input].expr))
+                    } else {
+                        Ok(maker.path(input).original())
+                    });
+                    false
                 });
-                false
-            });
-            let is_shared = |input: ValueId| match maker.values[input].kind {
-                ValueKind::Repeat { count, .. }
-                    if inputs.contains(&Err(maker.text(maker.values[count].expr))) =>
-                {
-                    true
-                }
-                _ => inputs.contains(&Ok(maker.path(input).original())),
-            };
-            let mut siblings = maker
-                .initializers
-                .iter()
-                .filter(|given| given.event == event && given.field == first);
-            let both_grow = |other: ValueId| {
-                [value, other].iter().all(|&list| {
-                    maker
-                        .calls_that(Actions::GROWS)
-                        .any(|call| maker.path(call.target) == maker.path(list))
-                })
-            };
-            inputs.iter().any(|input| input.is_ok_and(|path| path.class() == a.class()))
-                || siblings
-                    .any(|given| maker.depends_on(given.value, is_shared) || both_grow(given.value))
-        })
+                let is_shared = |input: ValueId| match maker.values[input].kind {
+                    ValueKind::Repeat { count, .. }
+                        if inputs.contains(&Err(maker.text(maker.values[count].expr))) =>
+                    {
+                        true
+                    }
+                    _ => inputs.contains(&Ok(maker.path(input).original())),
+                };
+                let mut siblings = maker
+                    .initializers
+                    .iter()
+                    .filter(|given| given.event == event && given.field == first);
+                let both_grow = |other: ValueId| {
+                    [value, other].iter().all(|&list| {
+                        maker
+                            .calls_that(Actions::GROWS)
+                            .any(|call| maker.path(call.target) == maker.path(list))
+                    })
+                };
+                inputs.iter().any(|input| input.is_ok_and(|path| path.class() == a.class()))
+                    || siblings.any(|given| {
+                        maker.depends_on(given.value, is_shared) || both_grow(given.value)
+                    })
+            })
     }
 }

@@ -3,9 +3,10 @@
 use crate::Func;
 use crate::finding::Label;
 use crate::flow::{
-    EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind,
+    EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind, Root, Test,
 };
 use crate::models::{Actions, LockKind, Mode};
+use crate::program::FnId;
 use crate::source::Range;
 use crate::summary::{Effect, EffectKind, bit};
 use crate::syntax::{ExprId, ExprKind};
@@ -88,8 +89,8 @@ impl<'a> Func<'a> {
             .map(|conflict| (nesting, conflict))
         };
         let mut found: Vec<_> = self.nestings().into_iter().filter_map(judge).collect();
-        found.sort_by_key(|(nesting, conflict)| {
-            (nesting.held.guard, *conflict, nesting.inner.event)
+        found.sort_by_cached_key(|(nesting, conflict)| {
+            (nesting.held.guard, self.is_far_fetched(nesting.inner), *conflict, nesting.inner.event)
         });
         found.dedup_by_key(|(nesting, _)| nesting.held.guard);
         // A guard that was itself taken twice over adds nothing new.
@@ -98,6 +99,28 @@ impl<'a> Func<'a> {
             !repeats.contains(&nesting.outer.event) || nesting.outer.event == nesting.inner.event
         });
         found
+    }
+
+    /// Whether the way to an effect passes so many conditions in callees that some of them probably
+    /// rule it out, as a flag against re-entry does.
+    pub fn is_far_fetched(self, effect: Effect) -> bool {
+        let doubt = |(callee, effect): (Func<'_>, Effect)| {
+            let tests = callee.conditions(effect.event).take(16).filter(|(at, ..)| {
+                !matches!(callee.kind(callee.events[*at].expr), ExprKind::Try(_))
+            });
+            let weights = tests.map(|(_, value, test)| {
+                // Which variant an argument is, its caller knows and this analysis does not.
+                let root = callee.path(value).root;
+                let is_given = matches!(root, Root::Param(index) if !callee.is_self(root) || !callee.program.signature(callee.id).params[index as usize].is_ref());
+                match test {
+                    Test::Matches if is_given => 2,
+                    Test::Present | Test::Absent => 0,
+                    _ => 1,
+                }
+            });
+            weights.max().unwrap_or(0)
+        };
+        self.descend(effect).skip(1).take(32).map(doubt).sum::<u32>() > 1
     }
 
     /// Some place that takes this lock to write.
@@ -199,6 +222,24 @@ impl<'a> Func<'a> {
                 })
         };
         self.is_made_here(lock) && !hands_out()
+    }
+
+    /// Whether the path starts at what a constructor has just returned, and passes no handle.
+    pub fn is_newly_built(self, path: Path) -> bool {
+        let Root::Fresh(root) = path.root else { return false };
+        let crate::flow::ValueKind::Call(call) = self.values[root].kind else { return false };
+        let is_constructor = |(callee, _): (FnId, _)| {
+            !self.program.functions[callee].syntax.has_self
+                && self
+                    .program
+                    .self_adt(callee)
+                    .is_some_and(|adt| self.ty(root).payload().adt() == Some(adt))
+        };
+        self.callee(call).is_some_and(is_constructor)
+            && path
+                .steps
+                .iter()
+                .all(|step| matches!(step, crate::flow::Step::Field { shared: false, .. }))
     }
 
     /// Whether the lock holds `()`, and so protects something beside it.

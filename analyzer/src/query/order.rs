@@ -236,9 +236,12 @@ impl<'a> Func<'a> {
             let (Some(from), Some(to)) = (self.slot(outer), self.slot(inner)) else { continue };
             if from == to
                 || is_inside
+                || self.is_far_fetched(nesting.inner)
                 || !seen.insert((from, to, nesting.outer.mode, nesting.mode))
                 || !is_shared(outer)
                 || !is_shared(inner)
+                || self.is_newly_built(inner)
+                || self.is_newly_built(outer)
             {
                 continue;
             }

@@ -31,6 +31,9 @@ impl Func<'_> {
             match self.values[value].kind {
                 ValueKind::Aggregate(_) | ValueKind::Either(_) => true,
                 ValueKind::Wrap(_) => self.program.has_links(ty),
+                ValueKind::Part(of) if matches!(self.values[of].kind, ValueKind::Aggregate(_)) => {
+                    self.path(of) == self.path(value)
+                }
                 ValueKind::Part(_) | ValueKind::Moved(_) | ValueKind::Clone(_) => {
                     self.values[value].unbound
                 }

@@ -390,8 +390,12 @@ impl<'a> Func<'a> {
                 && !self.ty(input).payload().class().is_guard()
         };
         let mut tests = self.conditions(act.event).take_while(|(event, ..)| *event > since);
-        tests.any(|(_, value, _)| {
-            !self.ty(value).payload().class().is_guard() && self.depends_on(value, under_second)
-        })
+        let mut assertions = self.calls_that(Actions::FORMATS).filter(|call| {
+            call.actions.contains(Actions::INSPECTS) && (since..act.event).contains(&call.event)
+        });
+        assertions.any(|call| call.args.iter().any(|&arg| self.depends_on(arg, under_second)))
+            || tests.any(|(_, value, _)| {
+                !self.ty(value).payload().class().is_guard() && self.depends_on(value, under_second)
+            })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Func;
 use crate::flow::{
-    Callee, EventId, EventKind, Exit, LoopForm, Path, RegionId, RegionKind, Root, ValueId,
+    Callee, EventId, EventKind, Exit, LoopForm, Path, RegionId, RegionKind, ValueId,
 };
 use crate::models::Actions;
 use crate::summary::EffectKind;
@@ -250,10 +250,7 @@ impl<'a> Func<'a> {
                 {
                     match self.modelled(event) {
                         Some(call) if call.actions.contains(Actions::UNWRAPS) => {}
-                        Some(call)
-                            if call.actions.intersects(Actions::GROWS | Actions::FILLS)
-                                && !matches!(self.path(call.target).root, Root::Fresh(_)) =>
-                        {
+                        Some(call) if call.actions.intersects(Actions::GROWS | Actions::FILLS) => {
                             return Fate::Stored(self.path(call.target));
                         }
                         _ => return Fate::Unknown,
@@ -297,8 +294,15 @@ impl<'a> Func<'a> {
                 }
                 _ => false,
             };
-            matches!(self.loop_form(region), Some(LoopForm::Loop | LoopForm::While))
-                && (self.events_in(region).any(named) || tests_failure())
+            let handles_failure = || {
+                self.events_in(region).any(|(_, event)| matches!(event.kind,
+                EventKind::Assume { value, test: crate::flow::Test::Absent } if self.is_attempt(value, region)))
+            };
+            match self.loop_form(region) {
+                Some(LoopForm::Loop) => self.events_in(region).any(named) || handles_failure(),
+                Some(LoopForm::While) => self.events_in(region).any(named) || tests_failure(),
+                _ => false,
+            }
         };
         let region = self.retry_loop(event).or_else(|| {
             self.local_regions(event).map(|(region, _)| region).find(|&region| reconnects(region))

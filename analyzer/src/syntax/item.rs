@@ -219,13 +219,15 @@ impl TypeRef {
 }
 
 impl Function {
-    /// Whether the signature ties the result to none of the parameters.
+    /// Whether the signature lets the result outlive the parameters, or write through a shared one.
     pub fn has_unbound_output(&self) -> bool {
         let is_free =
             |lifetime| self.params.iter().all(|param| param.reference_lifetime() != Some(lifetime));
         let is_own =
             |lifetime: &Symbol| self.generics.lifetimes.contains(lifetime) || lifetime == "static";
+        let is_mutable = |ty: &TypeRef| matches!(ty, TypeRef::Ref { mutable: true, .. });
         matches!(self.output, TypeRef::Ptr { .. })
+            || is_mutable(&self.output) && !self.params.iter().any(is_mutable)
             || self.output.reference_lifetime().filter(is_own).is_some_and(is_free)
     }
 }

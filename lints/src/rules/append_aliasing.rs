@@ -61,7 +61,8 @@ fn through_alias(function: Func<'_>, effect: Effect) -> Option<Finding> {
         .filter(|lock| function.runs_inline(effect.event) && !function.is_made_here(*lock))?;
     // A concurrent map is made to be filled from anywhere.
     let target = *function.arguments(effect.event).iter().find(|&&arg| {
-        effect.path.starts_with(function.path(arg)) && !function.ty(arg).class().is_lock()
+        effect.path.starts_with(function.path(arg)) && !function.ty(arg).core().class().is_map()
+            || function.path(arg) == effect.path && !function.ty(arg).class().is_lock()
     })?;
     let alias = function.sources(target).find(|&value| {
         let is_alias = matches!(function.values[value].kind, ValueKind::Clone(_))
@@ -71,13 +72,13 @@ fn through_alias(function: Func<'_>, effect: Effect) -> Option<Finding> {
             && function.program.is_bare_handle(function.ty(value))
     })?;
     // A lookup before the change, or a use of its result, makes it a cache or a queue.
-    let is_plain_resize = function.descend(effect).take(2).last().is_some_and(|(inner, effect)| {
+    let is_plain_resize = function.descend(effect).take(3).last().is_some_and(|(inner, effect)| {
         inner.modelled(effect.event).is_some_and(|call| {
             !call.actions.contains(Actions::INSPECTS)
                 && (call.result == ValueId::NONE || inner.discards(call))
         })
     });
-    let looks_up = function.descend(effect).take(2).any(|(inner, effect)| {
+    let looks_up = function.descend(effect).take(3).any(|(inner, effect)| {
         inner.calls_that(Actions::INSPECTS).any(|call| {
             call.event < effect.event
                 && call.args.len() > 1

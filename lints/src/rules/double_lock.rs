@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
     summary: "a lock is taken while a guard of the same lock is alive",
     finds: "A lock or `RefCell` that is taken while a conflicting guard of it is alive: a named \
         one, a temporary, one from a getter, one that a `with_` helper holds around a closure, or \
-        one several calls up. A read under a read, and two keys of one `DashMap`, are warnings.",
+        one several calls up. A read under a read, and two keys of one `DashMap`, are warnings. \
+        With `--pedantic`: a second acquisition that lies behind conditions in several callees.",
     why: "The thread waits for itself for ever, or the `RefCell` panics. Two reads hang as soon as \
         a writer queues between them, and two keys whenever they share a shard. The guard is often \
         a temporary in the header of a `match` or `if let`, which lives through the whole body.",
@@ -86,6 +87,7 @@ fn report(function: Func<'_>, nesting: &Nesting, conflict: Conflict) -> Finding 
         .finding(function, message, trace[0].span, trace[0].message.clone())
         .labels(story.iter().chain(&trace[1..]).cloned().chain(writer))
         .severity(if conflict == Conflict::Always { Severity::Error } else { Severity::Warning })
+        .pedantic(function.is_far_fetched(nesting.inner))
         .help(help)
         .suggest(suggestion);
     finding.threads = vec![story.into_iter().take(1).chain(trace).collect()];

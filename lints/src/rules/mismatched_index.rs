@@ -64,7 +64,7 @@ fn mismatch(function: Func<'_>, event: EventId, base: ValueId, index: ValueId) -
     if ranged == indexed
         || ranged.parent() != indexed.parent()
         || types[0] != types[1]
-        || types[0].class() != Class::Buffer
+        || !matches!(types[0].class(), Class::Buffer | Class::Boxed)
     {
         return None;
     }

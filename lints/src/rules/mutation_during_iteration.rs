@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "a loop writes to the lock that its header holds",
     finds: "A `for` loop or iterator chain that holds a lock through its header while its body, or \
-        something that it calls, takes that lock to write.",
+        something that it calls, takes that lock to write. With `--pedantic`: a write that lies \
+        behind conditions in several callees.",
     why: "A temporary in the header lives until the loop ends, even in `for x in \
         cell.borrow().clone()`. The write then deadlocks, or the `RefCell` panics.",
     bad: "use std::cell::RefCell;
@@ -57,6 +58,7 @@ pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
             } else {
                 "collect the items in a statement before the loop"
             })
+            .pedantic(function.is_far_fetched(nesting.inner))
             .suggest(function.hoist_header(function.regions[region].expr));
         finding.threads = vec![story.into_iter().take(1).chain(trace).collect()];
         findings.push(finding);

@@ -146,7 +146,8 @@ fn broken_promise(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Find
         })
         .filter(|&field| !function.replaces_field(clone, field))?;
     // A stored snapshot that is handed out again was not taken here.
-    let is_of_input = matches!(function.values[clone].kind, ValueKind::Clone(_))
+    let is_of_input = function.path(clone).fields().all(|id| !program.is_shared_on_purpose(id))
+        && matches!(function.values[clone].kind, ValueKind::Clone(_))
         && function.path(clone).is_outer();
     let message = format!(
         "`{name}` promises an independent copy, but the clone shares `{}`",

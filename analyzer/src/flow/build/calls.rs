@@ -4,7 +4,7 @@ use super::places::MAX_DEREFS;
 use super::rows::RowCall;
 use super::{Builder, Values};
 use crate::Symbol;
-use crate::flow::{Callee, EventKind, Timing, ValueId, ValueKind};
+use crate::flow::{Callee, EventKind, Step, Timing, ValueId, ValueKind};
 use crate::models::{Actions, Class, Family, Row};
 use crate::program::{CloneKind, Namespace, Res};
 use crate::syntax::{ExprId, ExprKind, MethodCall, NamePath, TypeRef};
@@ -262,6 +262,13 @@ impl<'b, 'w> Builder<'b, 'w> {
                     is_method: true,
                     ..RowCall::new(row, name, &args).hinted(hint)
                 }))
+            }
+            // By convention, `as_…` gives a view of its receiver.
+            None if name.starts_with("as_")
+                && rest.is_empty()
+                && self.flow.values[current].guard.is_some() =>
+            {
+                Some(self.part(current, Ty::UNKNOWN, self.path(current).push(Step::Named(name))))
             }
             None => self.outside_getter(current, name, rest),
         }

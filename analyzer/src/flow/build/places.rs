@@ -58,7 +58,9 @@ impl Builder<'_, '_> {
 
     pub(super) fn pointer(&mut self, to: ValueId, mutable: bool) -> ValueId {
         let ty = self.ty(to);
-        let start = if ty.class() == Class::Slice { self.element(to, None) } else { to };
+        // A slice starts at its first element, while an array is itself a field or an element.
+        let is_view = self.flow.source(to).is_none_or(|owner| self.path(owner) == self.path(to));
+        let start = if ty.class() == Class::Slice && is_view { self.element(to, None) } else { to };
         // Gives the taking of the pointer a place in the graph.
         self.emit(EventKind::Join);
         let pointer = self.view(start, Ty::new(Head::Ptr { mutable }, &[ty]));

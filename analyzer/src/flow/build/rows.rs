@@ -55,6 +55,9 @@ impl<'b> Builder<'b, '_> {
             return ValueId::NONE;
         }
         let mut observed = call.args.clone();
+        if actions.contains(Actions::SECOND) && observed.len() > 1 {
+            observed.swap(0, 1);
+        }
         match row.locks {
             Some(mode) if actions.contains(Actions::CONVERTS) => self.convert(&mut call, mode),
             Some(mode) => observed[0] = self.lock(&mut call, mode),
@@ -198,6 +201,13 @@ impl<'b> Builder<'b, '_> {
         self.set_dormant(unlocked, true);
         call.ran = match actions.contains(Actions::EACH) {
             true => self.run_repeatedly(LoopForm::Each, closure, &given, Some(call.arg(0))),
+            false if actions.contains(Actions::FALLS_BACK) => {
+                let present = self.state.clone();
+                self.assume(call.arg(0), Test::Absent);
+                let ran = self.run(closure, &given);
+                self.join(present);
+                ran
+            }
             false => self.run_with(closure, &given, timing),
         };
         self.set_dormant(unlocked, false);
