@@ -1,8 +1,8 @@
 //! Rewrites that remove a hazard, and the conditions under which each is known to compile.
 
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
-use crate::finding::Suggestion;
+use crate::finding::{Edit, Suggestion};
 use crate::flow::{EventId, GuardId, ModelledCall, Path, RegionId, Step};
 use crate::models::{Class, LockKind, Origin};
 use crate::program::Program;
@@ -48,6 +48,40 @@ impl Func<'_> {
             && uses.into_iter().all(|(expr, _)| works_on_copy(expr));
         let copy = format!("{}.clone()", self.as_receiver(binding.initializer));
         Some(Suggestion::new(vec![self.replace(self.range(binding.initializer), copy)], safe))
+    }
+
+    /// Removes the `mut` of a local whose only use is about to become a read.
+    pub fn drop_needless_mut(self, only_use: ExprId) -> Option<Edit> {
+        let ExprKind::Local(local) = *self.kind(only_use) else { return None };
+        let local =
+            Some(&self.body.locals[local]).filter(|local| local.mutable && local.uses == 1)?;
+        let keyword = Range {
+            start: local.range.start.checked_sub("mut ".len() as u32)?,
+            end: local.range.start,
+        };
+        (self.source_text(keyword) == "mut ").then(|| self.replace(keyword, ""))
+    }
+
+    /// The collection in a written type such as `Arc<Mutex<Vec<u8>>>`, or else a rendering of it.
+    pub fn collection_text(self, written: Range, collection: Ty) -> Option<String> {
+        let mut text = self.source_text(written);
+        let mut ty = self.output();
+        while ty != collection && !ty.args().is_empty() {
+            let inner = if ty.is_ref() {
+                Some(text)
+            } else {
+                text.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'))
+            };
+            let Some(inner) = inner else { break };
+            text = inner
+                .split_once(',')
+                .filter(|(first, _)| first.starts_with('\''))
+                .map_or(inner, |(_, rest)| rest)
+                .trim();
+            ty = ty.arg(0);
+        }
+        let is_spelled_out = ty == collection && ty != self.output() && text.contains('<');
+        is_spelled_out.then(|| text.to_owned()).or_else(|| self.program.render(collection))
     }
 
     fn is_passed_as_collection(self, borrow: ExprId) -> bool {
@@ -164,12 +198,18 @@ impl Func<'_> {
                 });
                 ("skip this item", edits.map(|edits| Suggestion::new(edits, false)))
             }
-            _ if self.ty(unwrap.result).is_ref() => (
-                "handle the `None`, or return an `Option`",
-                Some(Suggestion::sketch(vec![
-                    self.replace(range, format!(".unwrap_or(/* without `{field}` */)")),
-                ])),
-            ),
+            _ if self.ty(unwrap.result).is_ref()
+                || self
+                    .method(call.receiver)
+                    .is_some_and(|inner| inner.name.starts_with("as_")) =>
+            {
+                (
+                    "handle the `None`, or return an `Option`",
+                    Some(Suggestion::sketch(vec![
+                        self.replace(range, format!(".unwrap_or(/* without `{field}` */)")),
+                    ])),
+                )
+            }
             _ => (
                 "use a default, or return an `Option`",
                 Some(Suggestion::new(vec![self.replace(range, ".unwrap_or_default()")], false)),
@@ -244,23 +284,20 @@ impl Func<'_> {
 }
 
 impl Program<'_> {
-    /// A type that the source does not spell out. Parts that are not known exactly become `_`.
-    pub fn render(&self, ty: Ty) -> String {
-        self.tokens(ty).to_string().replace(' ', "").replace(',', ", ")
+    /// A type that the source does not spell out, if every part of it is known exactly.
+    fn render(&self, ty: Ty) -> Option<String> {
+        Some(self.tokens(ty)?.to_string().replace(' ', "").replace(',', ", "))
     }
 
-    fn tokens(&self, ty: Ty) -> proc_macro2::TokenStream {
+    fn tokens(&self, ty: Ty) -> Option<proc_macro2::TokenStream> {
         let name = match ty.head() {
-            Head::Model(family) if family == self.known.string => Some(Symbol::from("String")),
-            Head::Model(family) if family == self.known.vec => Some(Symbol::from("Vec")),
-            Head::Bool => Some(Symbol::from("bool")),
-            Head::Param(name) => return format_ident!("{}", name.as_str()).into_token_stream(),
-            _ => self.type_name(ty),
+            Head::Model(family) if family == self.known.string => "String",
+            Head::Model(family) if family == self.known.vec => "Vec",
+            Head::Bool => "bool",
+            _ => self.type_name(ty)?.as_str(),
         };
-        let Some(name) = name.map(|name| format_ident!("{}", name.as_str())) else {
-            return quote!(_);
-        };
-        let args = ty.args().iter().map(|arg| self.tokens(*arg));
-        if ty.args().is_empty() { quote!(#name) } else { quote!(#name<#(#args),*>) }
+        let name = format_ident!("{name}");
+        let args = ty.args().iter().map(|arg| self.tokens(*arg)).collect::<Option<Vec<_>>>()?;
+        Some(if args.is_empty() { quote!(#name) } else { quote!(#name<#(#args),*>) })
     }
 }

@@ -34,8 +34,7 @@ fn survives_moved_lines_reformatting_and_another_start() {
 
 #[test]
 fn findings_survive_rustfmt() {
-    // That rule points at another expression once the returned one is wrapped.
-    const ALL: &str = ". --pedantic -A guarded_data_escape";
+    const ALL: &str = ". --pedantic";
     let project = Project::empty();
     let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata");
     let top = Disk.resolve_folder(&testdata).unwrap();

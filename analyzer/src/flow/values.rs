@@ -8,7 +8,7 @@ use super::{
     ValueKind,
 };
 use crate::models::Actions;
-use crate::syntax::Literal;
+use crate::syntax::{BinaryOp, Literal};
 use crate::ty::Head;
 
 /// How many values one walk visits.
@@ -199,7 +199,7 @@ impl Flow {
         let compared = || {
             let mut tests = self.conditions(store.event).take(4).map(|(_, value, _)| value);
             let is_maximum = |test: &ValueId| {
-                self.operands(*test).contains(&stored)
+                matches!(self.values[*test].kind, ValueKind::Binary(BinaryOp::Order, a, b) if a == stored || b == stored)
                     && !matches!(self.values[stored].kind, ValueKind::Literal(_))
             };
             tests.find(is_maximum).and_then(from)

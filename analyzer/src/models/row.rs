@@ -138,7 +138,7 @@ bitflags::bitflags! {
         /// Waits for, or tests for, a request to stop.
         const LISTENS = 1 << 22;
         const UNWRAPS = 1 << 23;
-        /// Leaves an option `Some`.
+        /// Leaves an option `Some`, or an entry occupied.
         const FILLS = 1 << 24;
         const PARSES = 1 << 25;
         const HOOKS_PANICS = 1 << 26;

@@ -4,6 +4,7 @@ use crate::finding::Label;
 use crate::flow::{EventId, EventKind, Path, Root, Step, Test, ValueId, ValueKind};
 use crate::models::{Actions, Class, Origin};
 use crate::program::{FieldId, Program};
+use crate::summary::Effect;
 use crate::syntax::TypeRef;
 use crate::ty::Head;
 use crate::words::is_one_of;
@@ -22,7 +23,7 @@ impl Program<'_> {
     }
 
     /// Whether input decides if this field is `Some`.
-    pub fn is_deserialized(&self, field: FieldId) -> bool {
+    fn is_deserialized(&self, field: FieldId) -> bool {
         let field = &self.fields[field];
         let is_computed = |name: &Symbol| {
             name.starts_with("serde(skip") && name != "serde(skip_serializing_if)"
@@ -97,6 +98,46 @@ impl Func<'_> {
             _ => return None,
         };
         Some(Label { span, message: message.to_owned() })
+    }
+
+    /// Whether the path lies in a value just as it was deserialized. State that a type keeps, and
+    /// saves, has invariants of its own.
+    pub fn is_raw_input(self, path: Path) -> bool {
+        let is_managed = self.analysis.uses(path).any(|(function, event)| {
+            let sets = |effect: &Effect| {
+                effect.kind.changes(Actions::WRITES) && effect.path.class() == path.class()
+            };
+            function.effects_at(event).iter().any(|effect| {
+                sets(effect)
+                    && effect.path.fields().count() > 1
+                    && function.is_self(effect.path.root)
+            })
+        });
+        path.last_field().is_some_and(|id| self.program.is_deserialized(id))
+            && !is_managed
+            && self.enters_as_input(path, DEPTH)
+    }
+
+    fn enters_as_input(self, path: Path, depth: u8) -> bool {
+        let is_plain_data = path
+            .fields()
+            .all(|id| self.program.adts[self.program.fields[id].adt].derives("Deserialize"));
+        is_plain_data
+            && match path.root {
+                Root::Fresh(root) => self.producer(root, Actions::PARSES).is_some(),
+                Root::Param(_) if self.is_self(path.root) => false,
+                Root::Param(_) => {
+                    self.is_public()
+                        || depth > 0
+                            && self.analysis.callers(self.id).take(8).any(|(caller, call)| {
+                                caller.enters_as_input(
+                                    caller.rebase(path, caller.arguments(call)).original(),
+                                    depth - 1,
+                                )
+                            })
+                }
+                _ => false,
+            }
     }
 
     /// Whether the type's own methods set and take this field as they go.
@@ -195,6 +236,10 @@ impl Func<'_> {
                 self.modelled(event).filter(|call| call.actions.contains(Actions::GROWS))
             {
                 found.extend(self.path(call.target).class());
+            } else if let Some(call) =
+                self.modelled(event).filter(|call| call.actions.contains(Actions::FILLS))
+            {
+                found.extend(self.path(call.target).collection().and_then(Path::class));
             } else if let Some(callee) = self
                 .callee(event)
                 .filter(|_| depth > 0)

@@ -30,12 +30,13 @@ impl Func<'_> {
 
     /// Whether anything keeps the lengths of two fields equal, or checks the second.
     pub fn have_tied_lengths(self, a: Path, b: Path) -> bool {
+        let owner = b.last_field().map(|field| self.program.fields[field].adt);
         let kept_in_step = self.analysis.uses(b).any(|(other, _)| {
             let guards_type = has_word(other.name(), "validate check verify new")
                 || other
                     .live_events()
-                    .any(|(_, event)| matches!(event.kind, EventKind::Build { .. }));
-            other.grows(a) && other.grows(b)
+                    .any(|(_, event)| matches!(event.kind, EventKind::Build { adt, .. } if Some(adt) == owner));
+ other.grows(a) && other.grows(b)
                 || guards_type && other.tests_length(a) && other.tests_length(b)
         });
         kept_in_step || self.tests_length(b) || self.grows(b) || self.built_in_step(a, b)

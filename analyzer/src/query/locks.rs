@@ -4,6 +4,7 @@ use crate::Func;
 use crate::finding::Label;
 use crate::flow::{
     EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind, Root, Test,
+    ValueId, ValueKind,
 };
 use crate::models::{Actions, LockKind, Mode};
 use crate::program::FnId;
@@ -112,7 +113,11 @@ impl<'a> Func<'a> {
                 // Which variant an argument is, its caller knows and this analysis does not.
                 let root = callee.path(value).root;
                 let is_given = matches!(root, Root::Param(index) if !callee.is_self(root) || !callee.program.signature(callee.id).params[index as usize].is_ref());
+                // A test of a counter, as in recursion, comes out both ways in time.
+                let is_count = |operand: &ValueId| callee.ty(*operand) == crate::ty::Ty::NUMBER && callee.path(*operand).steps.is_empty();
+                let counts = matches!(callee.values[value].kind, ValueKind::Binary(_, a, b) if [a, b].iter().all(is_count)) || is_count(&value);
                 match test {
+                    _ if counts => 0,
                     Test::Matches if is_given => 2,
                     Test::Present | Test::Absent => 0,
                     _ => 1,
@@ -141,7 +146,11 @@ impl<'a> Func<'a> {
 
     /// The loop whose header holds the guard, when its body takes the lock in order to write.
     pub fn interrupted_iteration(self, nesting: &Nesting) -> Option<RegionId> {
-        let Life::Temporary(owner) = nesting.held.life else { return None };
+        let owner = match nesting.held.life {
+            Life::Temporary(owner) => owner,
+            Life::Helper => nesting.outer.expr,
+            _ => return None,
+        };
         let (region, _) =
             self.local_regions(nesting.inner.event).find(|(_, region)| match region.kind {
                 RegionKind::Loop { form: LoopForm::For, .. } => region.expr == owner,
@@ -217,8 +226,7 @@ impl<'a> Func<'a> {
                 .iter()
                 .any(|region| matches!(region.kind, RegionKind::Task | RegionKind::Deferred))
                 || self.values.iter().any(|value| {
-                    matches!(value.kind, crate::flow::ValueKind::Clone(_))
-                        && lock.starts_with(value.path)
+                    matches!(value.kind, ValueKind::Clone(_)) && lock.starts_with(value.path)
                 })
         };
         self.is_made_here(lock) && !hands_out()
@@ -227,7 +235,7 @@ impl<'a> Func<'a> {
     /// Whether the path starts at what a constructor has just returned, and passes no handle.
     pub fn is_newly_built(self, path: Path) -> bool {
         let Root::Fresh(root) = path.root else { return false };
-        let crate::flow::ValueKind::Call(call) = self.values[root].kind else { return false };
+        let ValueKind::Call(call) = self.values[root].kind else { return false };
         let is_constructor = |(callee, _): (FnId, _)| {
             !self.program.functions[callee].syntax.has_self
                 && self

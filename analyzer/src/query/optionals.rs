@@ -11,6 +11,8 @@ use crate::ty::{Head, Ty};
 const DEPTH: u8 = 3;
 /// With more callers than this, the first ones stand for all.
 const MAX_CALLERS: usize = 12;
+/// A condition with more parts than this counts as a check.
+const MAX_CONDITION_PARTS: usize = 256;
 
 impl Func<'_> {
     /// Whether something shows, or might show, that the option at `path` is `Some` at `event`.
@@ -148,19 +150,29 @@ impl Func<'_> {
     }
 
     fn implies(self, value: ValueId, test: Test, path: Path, depth: u8) -> bool {
-        crate::budget::spend(4);
+        let (mut pending, mut steps) = (vec![(value, test)], 0);
+        while let Some((value, test)) = pending.pop() {
+            steps += 1;
+            match (self.values[value].kind, test) {
+                _ if steps > MAX_CONDITION_PARTS => return true,
+                (ValueKind::Not(inner), Test::True) => pending.push((inner, Test::False)),
+                (ValueKind::Not(inner), Test::False) => pending.push((inner, Test::True)),
+                (ValueKind::Present { of, .. }, Test::True) => pending.push((of, Test::Present)),
+                (ValueKind::Binary(BinaryOp::And, a, b), Test::True)
+                | (ValueKind::Binary(BinaryOp::Or, a, b), Test::False) => {
+                    pending.extend([(a, test), (b, test)])
+                }
+                _ if self.part_implies(value, test, path, depth) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn part_implies(self, value: ValueId, test: Test, path: Path, depth: u8) -> bool {
         let mentions = |value| self.depends_on(value, |input| self.is_at(input, path));
         match (self.values[value].kind, test) {
-            (ValueKind::Not(inner), Test::True) => self.implies(inner, Test::False, path, depth),
-            (ValueKind::Not(inner), Test::False) => self.implies(inner, Test::True, path, depth),
-            (ValueKind::Present { of, .. }, Test::True) => {
-                self.implies(of, Test::Present, path, depth)
-            }
             (ValueKind::Present { .. }, _) => false,
-            (ValueKind::Binary(BinaryOp::And, a, b), Test::True)
-            | (ValueKind::Binary(BinaryOp::Or, a, b), Test::False) => {
-                self.implies(a, test, path, depth) || self.implies(b, test, path, depth)
-            }
             // With another condition, either half may be settled by a later test.
             (ValueKind::Binary(BinaryOp::And | BinaryOp::Or, ..), _) => mentions(value),
             (ValueKind::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), a, b), _)

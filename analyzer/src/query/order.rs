@@ -191,6 +191,12 @@ fn can_deadlock(edges: &[&Edge<'_>]) -> bool {
                 .iter()
                 .any(|b| a.0 == b.0 && conflict(LockKind::Spinning, a.1, b.1).is_some())
         };
+        // Elements of two different collections are different locks.
+        let home = |lock: Path| lock.collection().and_then(Path::last_field);
+        let are_apart = matches!((home(edge.nesting.inner.path), home(holder.nesting.outer.lock)), (Some(a), Some(b)) if a != b);
+        if are_apart || edge.shuts_out(holder) {
+            return false;
+        }
         let kind = if edge.nesting.kind == LockKind::Reentrant {
             LockKind::Blocking
         } else {
@@ -209,7 +215,22 @@ fn can_deadlock(edges: &[&Edge<'_>]) -> bool {
             _ => return false,
         }
     }
-    needs_writers < edges.len()
+    needs_writers <= 1
+}
+
+impl Edge<'_> {
+    /// Whether this is a `&mut self` method, and the other one a method of the same type.
+    fn shuts_out(&self, other: &Edge<'_>) -> bool {
+        let owner = |edge: &Edge<'_>| {
+            let function = edge.function;
+            function.program.self_adt(function.id).filter(|_| {
+                function.syntax.has_self && function.runs_inline(edge.nesting.inner.event)
+            })
+        };
+        owner(self).is_some()
+            && owner(self) == owner(other)
+            && self.function.has_exclusive(Path::new(Root::Param(0)))
+    }
 }
 
 impl<'a> Func<'a> {

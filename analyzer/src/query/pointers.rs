@@ -1,7 +1,9 @@
 //! Raw pointers and the references made from them: what they point into, and where they go.
 
 use crate::Func;
-use crate::flow::{Callee, EventId, EventKind, Exit, Path, RegionId, Step, ValueId, ValueKind};
+use crate::flow::{
+    Callee, EventId, EventKind, Exit, Path, RegionId, Root, Step, ValueId, ValueKind,
+};
 use crate::models::{Actions, Class};
 use crate::ty::Head;
 
@@ -31,8 +33,8 @@ impl Func<'_> {
             match self.values[value].kind {
                 ValueKind::Aggregate(_) | ValueKind::Either(_) => true,
                 ValueKind::Wrap(_) => self.program.has_links(ty),
-                ValueKind::Part(of) if matches!(self.values[of].kind, ValueKind::Aggregate(_)) => {
-                    self.path(of) == self.path(value)
+                ValueKind::Part(_) if matches!(self.path(value), Path { root: Root::Fresh(whole), steps: [] } if matches!(self.values[whole].kind, ValueKind::Aggregate(_))) => {
+                    true
                 }
                 ValueKind::Part(_) | ValueKind::Moved(_) | ValueKind::Clone(_) => {
                     self.values[value].unbound
@@ -152,10 +154,18 @@ impl Func<'_> {
         self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, test: crate::flow::Test::True } if self.depends_on(value, is_atomic)))
     }
 
-    /// Some place that removes or overwrites what is at this path, in any instance.
+    /// Some place that may leave less at this path than there was, in any instance.
     pub fn remover_of(self, path: Path) -> Option<(Self, EventId)> {
+        self.overwriters_of(path).find(|&(function, event)| {
+            !matches!(function.events[event].kind, EventKind::Assign { value, .. }
+                if function.ty(value).class() == Class::Option && matches!(function.values[value].kind, ValueKind::Wrap(_)))
+        })
+    }
+
+    /// The places that remove or overwrite what is at this path, in any instance.
+    pub fn overwriters_of(self, path: Path) -> impl Iterator<Item = (Self, EventId)> {
         let class = path.class();
-        let removes = |(function, event): &(Func<'_>, EventId)| {
+        let removes = move |(function, event): &(Func<'_>, EventId)| {
             function.effects_at(*event).iter().any(|effect| {
                 let same = |prefix: Path| {
                     if class.is_some() {
@@ -170,9 +180,12 @@ impl Func<'_> {
                     && owners.filter(|prefix| prefix.lock().is_some()).any(same)
             })
         };
-        let own =
-            self.flow.live_events().map(|(event, _)| (self, event)).filter(|_| class.is_none());
-        let lock_uses = path.lock().into_iter().flat_map(|lock| self.analysis.uses(lock));
-        self.analysis.uses(path).chain(lock_uses).chain(own).find(removes)
+        let own = self
+            .flow
+            .live_events()
+            .map(move |(event, _)| (self, event))
+            .filter(move |_| class.is_none());
+        let lock_uses = path.lock().into_iter().flat_map(move |lock| self.analysis.uses(lock));
+        self.analysis.uses(path).chain(lock_uses).chain(own).filter(removes)
     }
 }

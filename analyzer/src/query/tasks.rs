@@ -221,6 +221,14 @@ impl<'a> Func<'a> {
         }) {
             return Fate::Stopped;
         }
+        // A local that a loop assigns holds the handle of the round before.
+        let is_assigned = self.exprs().any(|(_, kind)| {
+            matches!(kind, ExprKind::Assign { target, value, .. }
+            if matches!(self.kind(*target), ExprKind::Local(_)) && carries(self.value_of(*value)))
+        });
+        if is_assigned && self.effects().any(|effect| effect.kind == EffectKind::Stop) {
+            return Fate::Unknown;
+        }
         let field = self
             .initializers
             .iter()

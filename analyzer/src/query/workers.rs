@@ -7,7 +7,7 @@ use super::tasks::{Fate, TaskLoop};
 use crate::discover::CrateId;
 use crate::finding::Label;
 use crate::flow::{
-    EventId, EventKind, Exit, ModelledCall, RegionKind, Root, Test, ValueId, ValueKind,
+    EventId, EventKind, Exit, LoopForm, ModelledCall, RegionKind, Root, Test, ValueId, ValueKind,
 };
 use crate::models::{Actions, Class};
 use crate::summary::EffectKind;
@@ -27,7 +27,13 @@ impl<'a> TaskLoop<'a> {
     /// The call by which each round gets its item or connection.
     pub fn intake(&self) -> Option<ModelledCall<'a>> {
         let flow = self.function.flow;
-        let calls = flow.events_in(self.region).filter_map(|(event, _)| flow.modelled(event));
+        // The item of an adaptor's closure is taken just ahead of its loop.
+        let ahead = flow
+            .dominators(flow.regions[self.region].first)
+            .next()
+            .filter(|_| self.function.loop_form(self.region) == Some(LoopForm::Each));
+        let events = ahead.into_iter().chain(flow.events_in(self.region).map(|(event, _)| event));
+        let calls = events.filter_map(|event| flow.modelled(event));
         calls.into_iter().find(|call| call.actions.intersects(Actions::RECEIVES | Actions::ACCEPTS))
     }
 

@@ -1,6 +1,6 @@
 use sharecheck_analyzer::Func;
 use sharecheck_analyzer::finding::{Finding, Severity, Suggestion};
-use sharecheck_analyzer::flow::{ModelledCall, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{ModelledCall, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::query::intent::READING;
 use sharecheck_analyzer::summary::Effect;
@@ -59,6 +59,10 @@ fn through_alias(function: Func<'_>, effect: Effect) -> Option<Finding> {
         .path
         .lock()
         .filter(|lock| function.runs_inline(effect.event) && !function.is_made_here(*lock))?;
+    // An entry of a registry is looked up in order to be changed.
+    if lock.collection().is_some() && effect.path != lock.push(Step::Data) {
+        return None;
+    }
     // A concurrent map is made to be filled from anywhere.
     let target = *function.arguments(effect.event).iter().find(|&&arg| {
         effect.path.starts_with(function.path(arg)) && !function.ty(arg).core().class().is_map()
@@ -135,10 +139,11 @@ fn drains_shared(function: Func<'_>, append: ModelledCall<'_>) -> Option<Finding
             if let ExprKind::Deref(inner) = *function.kind(operand) { inner } else { operand };
         let copy = format!("{}.iter().cloned()", function.as_receiver(list));
         let ty = function.ty(source).pointee();
-        let edits = vec![
+        let mut edits = vec![
             function.replace(call.name_range, "extend"),
             function.replace(function.range(call.args[0]), copy),
         ];
+        edits.extend(function.drop_needless_mut(list));
         Some(Suggestion::new(edits, !ty.class().is_map() && function.is_clone(ty)))
     });
     let finding = RULE
@@ -202,8 +207,8 @@ fn repeats_handle(function: Func<'_>, expr: ExprId, element: ValueId) -> Option<
         .finding(
             function,
             format!(
-                "every element of `{}` shares one value",
-                function.source_text(function.span(expr).range)
+                "`{}` puts clones of one handle into every element, so all share one value",
+                function.name()
             ),
             function.span(expr),
             "built once, and then only the handle is cloned",

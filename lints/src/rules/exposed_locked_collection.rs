@@ -3,7 +3,8 @@ use sharecheck_analyzer::finding::{Finding, Label, Severity, Suggestion};
 use sharecheck_analyzer::flow::{Path, Root, Step, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, LockKind, Mode};
 use sharecheck_analyzer::query::intent::SHARING;
-use sharecheck_analyzer::syntax::Visibility;
+use sharecheck_analyzer::source::Span;
+use sharecheck_analyzer::syntax::{ExprId, Visibility};
 use sharecheck_analyzer::ty::{Head, Ty};
 use sharecheck_analyzer::words::has_word;
 
@@ -95,7 +96,7 @@ fn exposure(function: Func<'_>) -> Option<Finding> {
     let finding = RULE
         .finding(function, message, function.span(result), label)
         .labels([declaration].into_iter().chain(culprit.map(|(label, _)| label)))
-        .help(format!("return a snapshot, or offer `with_{getter}(|items| …)`; if sharing is meant, say so in the name"))
+        .help(format!("return a snapshot, or offer `with_{}(|items| …)`; if sharing is meant, say so in the name", getter.trim_start_matches("get_")))
         .suggest(snapshot(function, result, &access, collection))
         .pedantic(is_entry || access == Access::Guard(Mode::Read));
     Some(finding)
@@ -128,8 +129,7 @@ fn private_home(function: Func<'_>, lock: Path, access: &Access) -> Option<Label
     if let Root::Static(id) = lock.root {
         let item = &program.statics[id];
         let is_accessor = *access == Access::Handle && lock.steps.is_empty();
-        let span =
-            sharecheck_analyzer::source::Span { file: item.file, range: item.syntax.name_range };
+        let span = Span { file: item.file, range: item.syntax.name_range };
         return (item.visibility != Visibility::Public && !is_accessor)
             .then(|| Label { span, message: "this static is private".to_owned() });
     }
@@ -167,7 +167,7 @@ fn changing_caller(getter: Func<'_>, lock: Path) -> Option<(Label, bool)> {
 /// Changes the signature, so it is only shown.
 fn snapshot(
     function: Func<'_>,
-    result: sharecheck_analyzer::syntax::ExprId,
+    result: ExprId,
     access: &Access,
     collection: Ty,
 ) -> Option<Suggestion> {
@@ -182,7 +182,7 @@ fn snapshot(
             format!("{place}{}.clone()", function.reading_call(function.output().pointee())?)
         }
     };
-    let name = function.program.render(collection);
+    let name = function.collection_text(written, collection)?;
     Some(Suggestion::new(
         vec![function.replace(written, name), function.replace(function.range(result), copy)],
         false,

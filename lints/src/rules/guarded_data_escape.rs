@@ -3,7 +3,8 @@ use sharecheck_analyzer::finding::{Finding, Severity, Suggestion};
 use sharecheck_analyzer::flow::{EventId, Path, Root, Step, ValueId};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::query::pointers::PointerUse;
-use sharecheck_analyzer::syntax::TypeRef;
+use sharecheck_analyzer::source::Span;
+use sharecheck_analyzer::syntax::{ExprKind, TypeRef};
 
 use crate::Rule;
 
@@ -120,19 +121,19 @@ fn escape(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
 }
 
 fn only_grows(function: Func<'_>, container: Path) -> bool {
-    function.remover_of(container).is_none_or(|(remover, event)| {
+    function.overwriters_of(container).all(|(remover, event)| {
         remover.effects_at(event).iter().all(|effect| remover.has_exclusive(effect.path))
     })
 }
 
-fn returned_span(
-    function: Func<'_>,
-    exit: EventId,
-    pointer: ValueId,
-) -> sharecheck_analyzer::source::Span {
+fn returned_span(function: Func<'_>, exit: EventId, pointer: ValueId) -> Span {
     let expr = function.events[exit].expr;
     let expr = function.tail_of(expr);
-    if function.contains(expr, function.values[pointer].expr) && function.text(expr).contains('\n')
+    if function.contains(expr, function.values[pointer].expr)
+        && matches!(
+            function.kind(expr),
+            ExprKind::Match { .. } | ExprKind::If { .. } | ExprKind::Struct(_)
+        )
     {
         return function.value_span(pointer);
     }

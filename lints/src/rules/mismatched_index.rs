@@ -64,7 +64,8 @@ fn mismatch(function: Func<'_>, event: EventId, base: ValueId, index: ValueId) -
     if ranged == indexed
         || ranged.parent() != indexed.parent()
         || types[0] != types[1]
-        || !matches!(types[0].class(), Class::Buffer | Class::Boxed)
+        || !matches!(types[0].pointee().class(), Class::Buffer | Class::Slice)
+        || types[0].class() == Class::Slice
     {
         return None;
     }

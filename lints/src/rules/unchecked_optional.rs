@@ -1,6 +1,6 @@
 use sharecheck_analyzer::Func;
 use sharecheck_analyzer::finding::{Finding, Label, Severity};
-use sharecheck_analyzer::flow::{ModelledCall, Path, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{ModelledCall, Path, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, Origin};
 use sharecheck_analyzer::words::{ends_with_word, is_one_of, starts_with_word};
 
@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     summary: "an optional field that can be `None` is unwrapped without a check",
     finds: "An `unwrap` or `expect` of an optional field that no check of that same value proves \
         `Some`, when one of these shows that it can be `None`:\n\n\
-        - it comes from Kubernetes, OCI or protobuf data, or (for `unwrap`) from a deserialized \
-        parameter;\n\
+        - it comes from Kubernetes, OCI or protobuf data, or (for `unwrap`) from deserialized \
+        input that a public function takes, or that this one parses;\n\
         - it is named `spec` or `*_spec`, or its type `*Spec`;\n\
         - a value with `None` there is stored in a collection whose elements reach the unwrap;\n\
         - the same function treats it as optional, or checks it only on another value.\n\n\
@@ -132,12 +132,7 @@ fn evidence(function: Func<'_>, unwrap: ModelledCall<'_>, path: Path) -> Option<
         };
         return found(reason, entry());
     }
-    let is_parsed = match path.root {
-        Root::Param(_) => !function.is_self(path.root),
-        Root::Fresh(root) => function.producer(root, Actions::PARSES).is_some(),
-        _ => false,
-    };
-    if unwrap.name == "unwrap" && is_parsed && field.is_some_and(|id| program.is_deserialized(id)) {
+    if unwrap.name == "unwrap" && field.is_some() && function.is_raw_input(path) {
         return found("the deserialized input may lack it", entry());
     }
     if let Some(stored) = field.and_then(|id| function.stored_without(id, path)) {

@@ -27,9 +27,7 @@ fn fixes_compile_and_remove_their_findings_and_add_none() {
     assert_eq!(remaining, kept.into_iter().map(identity).collect::<Vec<_>>());
     assert!(apply_fixes(&fixed, &after) == fixed, "a second round of fixes changes something");
 
-    let mut warnings = Workbench::holding(&fixed).build();
-    // `extend` only reads the guard that `append` emptied, and leaves its `mut` in place.
-    warnings.retain(|warning| !warning.ends_with("variable does not need to be mutable"));
+    let warnings = Workbench::holding(&fixed).build();
     assert_none(&warnings);
 }
 

@@ -248,16 +248,16 @@ fn dashmap_entries_iterators_and_closures_hold_what_they_lock() {
 }
 
 #[test]
-fn acquisitions_inside_operators_and_formatting_are_missed() {
+fn acquisitions_inside_operators_and_formatting_count() {
     assert_marked(
         r#"use std::cell::RefCell;
         pub fn compare(cell: &RefCell<u32>, other: &RefCell<u32>) -> bool {
             let _held = cell.borrow_mut();
-            cell == other //~? double_lock
+            cell == other //~ double_lock
         }
         pub fn describe(map: &dashmap::DashMap<u32, u32>) -> String {
             let _held = map.get_mut(&1);
-            format!("{map:?}") //~? double_lock
+            format!("{map:?}") //~ double_lock
         }
         pub fn harmless(cell: &RefCell<u32>, map: &dashmap::DashMap<u32, u32>) -> String {
             let _held = (cell.borrow(), map.get(&1));

@@ -4,6 +4,7 @@ mod alternatives;
 mod cycles;
 mod damage;
 mod execution;
+mod field_lessons;
 mod fix_effects;
 mod fixes;
 mod guard_lifetimes;

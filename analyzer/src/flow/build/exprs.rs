@@ -4,7 +4,7 @@ use super::thunks::Work;
 use super::{Builder, Values};
 use crate::Symbol;
 use crate::flow::{EventKind, Exit, Initializer, LoopForm, Path, Root, ValueId, ValueKind};
-use crate::models::Class;
+use crate::models::{Class, LockKind};
 use crate::program::{AdtId, Namespace, Res};
 use crate::syntax::{BinaryOp, ExprId, ExprKind, Literal, NamePath, StaticKind, StructLiteral};
 use crate::ty::{Head, Substitution, Ty};
@@ -99,6 +99,10 @@ impl<'w> Builder<'_, 'w> {
             }
             ExprKind::Binary { op, left, right } => {
                 let (left, right) = (self.eval(left), self.eval(right));
+                if matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order) {
+                    self.peek(left, LockKind::Cell);
+                    self.peek(right, LockKind::Cell);
+                }
                 let is_number = self.ty(left).without_refs() == Ty::NUMBER;
                 let ty = match op {
                     BinaryOp::Arithmetic if is_number => Ty::NUMBER,

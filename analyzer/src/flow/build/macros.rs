@@ -3,7 +3,7 @@
 use super::rows::RowCall;
 use super::{Builder, Values};
 use crate::flow::{Callee, Exit, ValueId, ValueKind};
-use crate::models::Actions;
+use crate::models::{Actions, Class, LockKind};
 use crate::syntax::{ExprKind, MacroCall};
 use crate::ty::Ty;
 
@@ -28,6 +28,14 @@ impl Builder<'_, '_> {
         if actions.contains(Actions::FORMATS) {
             let scope = self.open_temporary(self.expr);
             let args = self.eval_all(&call.args);
+            args.iter().for_each(|&arg| self.peek(arg, LockKind::Sharded));
+            if let Some(&out) = args.first().filter(|&&out| {
+                actions.contains(Actions::GROWS) && self.ty(out).pointee().class() == Class::Buffer
+            }) {
+                let out = self.fully_deref(out);
+                self.emit_call(Callee::Modelled(call.name, Actions::GROWS), &[out], Ty::UNKNOWN);
+            }
+            let actions = actions - Actions::GROWS;
             let text = Ty::model(self.program.known.string, &[]);
             let ty = if call.name == "format" { text } else { Ty::UNKNOWN };
             let (_, result) = self.emit_call(Callee::Modelled(call.name, actions), &args, ty);

@@ -59,7 +59,10 @@ impl Builder<'_, '_> {
     pub(super) fn pointer(&mut self, to: ValueId, mutable: bool) -> ValueId {
         let ty = self.ty(to);
         // A slice starts at its first element, while an array is itself a field or an element.
-        let is_view = self.flow.source(to).is_none_or(|owner| self.path(owner) == self.path(to));
+        let place =
+            self.flow.sources(to).take_while(|&source| self.path(source) == self.path(to)).last();
+        let is_view =
+            self.path(to).steps.is_empty() || place.is_none_or(|place| self.ty(place) != ty);
         let start = if ty.class() == Class::Slice && is_view { self.element(to, None) } else { to };
         // Gives the taking of the pointer a place in the graph.
         self.emit(EventKind::Join);

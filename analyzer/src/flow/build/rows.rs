@@ -118,6 +118,14 @@ impl<'b> Builder<'b, '_> {
         data
     }
 
+    /// Comparing a `RefCell`, or printing a sharded map, reads it for a moment.
+    pub(super) fn peek(&mut self, value: ValueId, kind: LockKind) {
+        if self.ty(value).pointee().class() == Class::Lock(kind) {
+            let guard = self.acquire(self.new_guard(self.path(value), kind, Mode::Read), false);
+            self.state.held.retain(|holding| holding.guard != guard);
+        }
+    }
+
     /// Replaces a guard by one of another mode. Upgrading waits like any acquisition.
     fn convert(&mut self, call: &mut RowCall<'b>, mode: Mode) {
         let old = call.arg(0);

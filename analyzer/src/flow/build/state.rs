@@ -71,8 +71,10 @@ impl Builder<'_, '_> {
     pub(super) fn forget_assigned_in(&mut self, looping: ExprId) {
         let range = self.body.exprs[looping].range;
         for (local, value) in self.state.variables.clone() {
-            let mut assignments = self.body.locals[local].assignments.iter();
-            if assignments.any(|&at| range.contains(self.body.exprs[at].range))
+            // Expressions are numbered so that those of the loop come right before it.
+            let assignments = &self.body.locals[local].assignments;
+            let latest = assignments[..assignments.partition_point(|at| *at < looping)].last();
+            if latest.is_some_and(|&at| range.contains(self.body.exprs[at].range))
                 && self.owns(value).is_empty()
             {
                 let unknown = self.derived(self.ty(value), &[value]);

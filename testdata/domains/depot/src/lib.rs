@@ -1,0 +1,5 @@
+pub mod buffers;
+pub mod copies;
+pub mod escape;
+pub mod indexes;
+pub mod kit;

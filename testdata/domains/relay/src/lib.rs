@@ -1,0 +1,4 @@
+pub mod appends;
+pub mod exposed;
+pub mod optional;
+pub mod sorts;

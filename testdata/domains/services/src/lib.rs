@@ -1,0 +1,16 @@
+pub mod assets;
+pub mod billing;
+pub mod clinic;
+pub mod codec;
+pub mod compiler;
+pub mod gateway;
+pub mod ingest;
+pub mod league;
+pub mod mesh;
+pub mod operator;
+pub mod planner;
+pub mod radio;
+pub mod storage;
+pub mod telemetry;
+pub mod ticketing;
+pub mod transit;

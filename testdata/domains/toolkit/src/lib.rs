@@ -1,0 +1,4 @@
+pub mod kit;
+pub mod reentry;
+pub mod upgrades;
+pub mod walking;
