@@ -9,6 +9,7 @@ use crate::program::Program;
 use crate::source::Range;
 use crate::syntax::{ExprId, ExprKind};
 use crate::ty::{Head, Ty};
+use crate::words::is_one_of;
 use crate::{Func, Symbol};
 
 impl Func<'_> {
@@ -50,11 +51,15 @@ impl Func<'_> {
         Some(Suggestion::new(vec![self.replace(self.range(binding.initializer), copy)], safe))
     }
 
-    /// Removes the `mut` of a local whose only use is about to become a read.
-    pub fn drop_needless_mut(self, only_use: ExprId) -> Option<Edit> {
-        let ExprKind::Local(local) = *self.kind(only_use) else { return None };
-        let local =
-            Some(&self.body.locals[local]).filter(|local| local.mutable && local.uses == 1)?;
+    /// Removes the `mut` of a local whose only change is about to become a read.
+    pub fn drop_needless_mut(self, change: ExprId) -> Option<Edit> {
+        let ExprKind::Local(local) = *self.kind(change) else { return None };
+        let reads = self.exprs().filter_map(|(expr, _)| self.method(expr)).filter(|call| {
+            matches!(self.kind(call.receiver), ExprKind::Local(other) if *other == local)
+                && is_one_of(&call.name, "len is_empty iter contains first last get")
+        });
+        let changes = self.body.locals[local].uses as usize - reads.count();
+        let local = Some(&self.body.locals[local]).filter(|local| local.mutable && changes == 1)?;
         let keyword = Range {
             start: local.range.start.checked_sub("mut ".len() as u32)?,
             end: local.range.start,

@@ -377,7 +377,11 @@ impl Program<'_> {
         let sources: Vec<Res> = globs
             .filter_map(|(_, path)| self.import(module, path, Namespace::Type, search))
             .collect();
-        let has_it = |source: &&Res| matches!(source, Res::Module(target) if self.modules[*target].names.contains_key(&name));
+        let has_it = |source: &&Res| match **source {
+            Res::Module(target) => self.modules[target].names.contains_key(&name),
+            Res::Outside(path) => self.models.family(path.child(name)).is_some(),
+            _ => false,
+        };
         let mut provide = |source: &Res| match *source {
             Res::Module(target) => {
                 self.search((target, name, namespace), self.is_within(module, target), search)

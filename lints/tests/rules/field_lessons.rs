@@ -2,7 +2,7 @@
 
 use sharecheck_analyzer::models::UserModels;
 
-use crate::support::markers::assert_markers;
+use crate::support::markers::{assert_marked, assert_markers};
 use crate::support::sources::Sources;
 
 fn assert_default(text: &str) {
@@ -35,29 +35,21 @@ fn a_fallback_runs_only_without_the_guard() {
 
 #[test]
 fn flags_in_several_callees_may_rule_out_reentry() {
-    let source = |marker: &str| {
-        format!(
-            "use std::cell::{{Cell, RefCell}};
-            pub struct Pump {{ queue: RefCell<Vec<u32>>, busy: Cell<bool>, closing: Cell<bool> }}
-            impl Pump {{
-                fn close(&self) {{ if self.closing.get() {{ self.queue.borrow_mut().clear(); }} }}
-                fn turn(&self) {{ if !self.busy.get() {{ self.close(); }} }}
-                pub fn far(&self) {{
-                    let _queue = self.queue.borrow();
-                    self.turn(); {marker}
-                }}
-                pub fn near(&self) {{
-                    let _queue = self.queue.borrow();
-                    self.close(); //~ double_lock
-                }}
-            }}"
-        )
-    };
-    assert_default(&source(""));
-    assert_markers(
-        &Sources::library(2021, &source("//~ double_lock")),
-        &UserModels::default(),
-        true,
+    assert_marked(
+        "use std::cell::{Cell, RefCell};
+        pub struct Pump { queue: RefCell<Vec<u32>>, busy: Cell<bool>, closing: Cell<bool> }
+        impl Pump {
+            fn close(&self) { if self.closing.get() { self.queue.borrow_mut().clear(); } }
+            fn turn(&self) { if !self.busy.get() { self.close(); } }
+            pub fn far(&self) {
+                let _queue = self.queue.borrow();
+                self.turn(); //~pedantic double_lock
+            }
+            pub fn near(&self) {
+                let _queue = self.queue.borrow();
+                self.close(); //~ double_lock
+            }
+        }",
     );
 }
 
@@ -324,6 +316,23 @@ fn a_worker_can_be_an_iterator_chain() {
             for line in lines {
                 let _ = outbox.send(line);
             }
+        }",
+    );
+}
+
+#[test]
+fn a_lock_by_glob_wins_over_its_stand_in() {
+    assert_default(
+        "mod sync {
+            #[cfg(loom)]
+            pub use self::checked::*;
+            #[cfg(not(loom))]
+            pub use parking_lot::*;
+            #[cfg(loom)]
+            mod checked { pub struct Mutex<T>(loom::sync::Mutex<T>); }
+        }
+        pub fn twice(count: &sync::Mutex<u32>) -> u32 {
+            *count.lock() + *count.lock() //~ double_lock
         }",
     );
 }
