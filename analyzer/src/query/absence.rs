@@ -56,7 +56,12 @@ impl Func<'_> {
                 self.method(self.values[source].expr)
                     .is_some_and(|call| is_one_of(&call.name, "map or or_else find next"))
             });
-        (may_be_option && is_field && !is_mapped).then_some(path)
+        // A generated `get_…` gives a default or a `Result`, never the field's own option.
+        let is_generated_getter = self.program.origin(ty) == Some(Origin::Protobuf)
+            && self
+                .method(self.values[value].expr)
+                .is_some_and(|call| call.name.starts_with("get_"));
+        (may_be_option && is_field && !is_mapped && !is_generated_getter).then_some(path)
     }
 
     /// Where the data comes from, if a value is reached from outside data by fields and getters.
@@ -70,6 +75,19 @@ impl Func<'_> {
         });
         let is_opaque = matches!(path.original().steps.last(), Some(Step::Named(_)));
         by_field.or_else(|| program.origin(self.ty(value).core()).filter(|_| is_opaque))
+    }
+
+    /// Whether the path leads into what `self` keeps, and has had the chance to check.
+    pub fn is_kept_by_self(self, path: Path) -> bool {
+        let is_own_field =
+            |field: FieldId| self.program.adts[self.program.fields[field].adt].origin.is_none();
+        match path.root {
+            Root::Fresh(root) if let ValueKind::Call(call) = self.values[root].kind => {
+                matches!(self.callee(call), Some((_, &[receiver])) if self.is_self(self.path(receiver).root))
+                    && self.ty(root).is_ref()
+            }
+            root => self.is_self(root) && path.fields().next().is_some_and(is_own_field),
+        }
     }
 
     /// Whether the path is `name`, `namespace` or `uid` of an object or its metadata.
@@ -152,6 +170,17 @@ impl Func<'_> {
 
     /// A test in this function which shows that its author expects `None`, and what it tests.
     pub fn doubt_about(self, unwrap: EventId, path: Path) -> Option<(ValueId, Path)> {
+        // Another condition may well stand for this one.
+        let is_about_field = |value| {
+            self.depends_on(value, |input| {
+                self.path(input).original().steps.last() == path.steps.last()
+            })
+        };
+        if self.conditions(unwrap).any(|(_, value, test)| {
+            matches!(test, Test::True | Test::False | Test::Matches) && !is_about_field(value)
+        }) {
+            return None;
+        }
         let is_decisive = |test: ValueId| {
             self.conditions(unwrap).any(|(_, value, outcome)| {
                 self.outcome(value, outcome)

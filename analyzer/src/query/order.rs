@@ -173,12 +173,12 @@ fn witnesses<'a>(pairs: &BTreeMap<Pair, Vec<Edge<'a>>>, route: &[Pair]) -> Optio
 }
 
 fn can_deadlock(edges: &[&Edge<'_>]) -> bool {
-    // One function that takes two of its arguments in either order has chosen the order.
+    // One function that takes its arguments, or a lock of its own, in either order has a reason.
     if edges.iter().all(|edge| {
         edge.function.id == edges[0].function.id
             && edge.function.runs_inline(edge.nesting.inner.event)
             && edge.nesting.outer.lock.root != edge.nesting.inner.path.root
-            && matches!(edge.from, Slot::Local(..))
+            && [edge.from, edge.to].iter().any(|slot| matches!(slot, Slot::Local(..)))
     }) {
         return false;
     }

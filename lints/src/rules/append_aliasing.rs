@@ -59,8 +59,10 @@ fn through_alias(function: Func<'_>, effect: Effect) -> Option<Finding> {
         .path
         .lock()
         .filter(|lock| function.runs_inline(effect.event) && !function.is_made_here(*lock))?;
-    // An entry of a registry is looked up in order to be changed.
-    if lock.collection().is_some() && effect.path != lock.push(Step::Data) {
+    // A locked struct is changed on purpose when it comes out of a registry, or goes to a helper.
+    if effect.path != lock.push(Step::Data)
+        && (lock.collection().is_some() || function.descend(effect).nth(2).is_some())
+    {
         return None;
     }
     // A concurrent map is made to be filled from anywhere.

@@ -133,7 +133,9 @@ fn broken_promise(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Find
     // A clone of an argument that is only passed along is not what the name promises.
     let (root, output) = (function.path(clone).root, function.output().payload().adt());
     let is_subject = output == Some(adt)
-        || function.is_self(root) && output.is_some()
+        || function.is_self(root)
+            && output.is_some()
+            && !function.path(clone).original().steps.is_empty()
         || root == Root::Param(0)
             && output == program.signature(function.id).params[0].pointee().adt();
     let mut results = function.returns().flat_map(|(_, value)| function.contents(value));

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         - it is named `spec` or `*_spec`, or its type `*Spec`;\n\
         - a value with `None` there is stored in a collection whose elements reach the unwrap;\n\
         - the same function treats it as optional, or checks it only on another value.\n\n\
-        With `--pedantic`: any other field that some constructor leaves `None`.",
+        With `--pedantic`: a protobuf message that `self` keeps, and any other field that some constructor leaves `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \
         the thread, and in a controller it does so again after every restart.",
     bad: "pub struct VolumeSpec {
@@ -130,7 +130,8 @@ fn evidence(function: Func<'_>, unwrap: ModelledCall<'_>, path: Path) -> Option<
             Origin::Protobuf => "a protobuf message may lack it",
             Origin::Declared => "data from outside may lack it",
         };
-        return found(reason, entry());
+        let pedantic = origin == Origin::Protobuf && function.is_kept_by_self(path);
+        return found(reason, entry()).map(|evidence| Evidence { pedantic, ..evidence });
     }
     if unwrap.name == "unwrap" && field.is_some() && function.is_raw_input(path) {
         return found("the deserialized input may lack it", entry());

@@ -336,3 +336,55 @@ fn a_lock_by_glob_wins_over_its_stand_in() {
         }",
     );
 }
+
+#[test]
+fn a_kept_message_and_a_related_condition_are_weak_evidence() {
+    assert_marked(
+        "#[derive(prost::Message)]
+        pub struct Limits { #[prost(uint32, optional, tag = \"1\")] pub depth: Option<u32> }
+        pub struct Reader { limits: Limits, spill: Option<u32> }
+        impl Reader {
+            pub fn depth(&self) -> u32 {
+                self.limits.depth.unwrap() //~pedantic unchecked_optional
+            }
+            pub fn budget(&self, full: impl Fn(bool) -> bool) -> u32 {
+                let must_spill = full(true);
+                let can_spill = self.spill.is_some();
+                if must_spill { self.spill.unwrap() } else { u32::from(can_spill) }
+            }
+        }
+        pub fn depth(limits: &Limits) -> u32 {
+            limits.depth.unwrap() //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn a_new_lock_and_a_read_view_are_deliberate() {
+    assert_default(
+        "use std::sync::{Arc, Mutex};
+        #[derive(Clone)]
+        pub struct Jobs { epoch: u64, running: Arc<Mutex<Vec<Arc<Mutex<u32>>>>> }
+        pub struct View { jobs: Jobs }
+        impl Jobs {
+            pub fn run(&self) {
+                let mut running = self.running.lock().unwrap();
+                let job = Arc::new(Mutex::new(0));
+                running.push(job.clone());
+                let _working = job.lock().unwrap();
+                drop(running);
+                self.running.lock().unwrap().pop();
+            }
+            pub fn read_snapshot(&self) -> View { View { jobs: self.clone() } }
+        }",
+    );
+}
+
+#[test]
+fn an_associated_function_is_no_getter_of_its_argument() {
+    assert_default(
+        "pub fn text(secret: &k8s_openapi::ByteString) -> String {
+            String::from_utf8(secret.0.clone()).unwrap()
+        }",
+    );
+}

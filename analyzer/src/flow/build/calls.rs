@@ -76,7 +76,10 @@ impl<'b, 'w> Builder<'b, 'w> {
         {
             return self.apply(RowCall { own: owner, ..RowCall::new(row, name, args) });
         }
-        let as_method = args.split_first().filter(|_| !owner.is_unknown());
+        let as_method = args.split_first().filter(|(first, _)| {
+            matches!(owner.head(), Head::Dyn(_))
+                || self.ty(**first).mentions(&|ty| ty.head() == owner.head())
+        });
         if let (Some((&receiver, rest)), Head::Dyn(_) | Head::Model(_)) = (as_method, owner.head())
             && let Some(value) = self.dispatch(receiver, name, rest, hint)
         {
