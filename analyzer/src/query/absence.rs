@@ -5,13 +5,17 @@ use crate::flow::{EventId, EventKind, Path, Root, Step, Test, ValueId, ValueKind
 use crate::models::{Actions, Class, Origin};
 use crate::program::{FieldId, Program};
 use crate::summary::Effect;
-use crate::syntax::TypeRef;
+use crate::syntax::{MethodCall, TypeRef};
 use crate::ty::Head;
-use crate::words::is_one_of;
+use crate::words::{has_word, is_one_of};
 use crate::{Func, Symbol};
 
 /// How many calls lie at most between a collection and the unwrap, or the constructor.
 const DEPTH: u8 = 3;
+
+fn is_decoding(name: &str) -> bool {
+    has_word(name, "decode parse deserialize")
+}
 
 impl Program<'_> {
     pub fn step_name(&self, step: Step) -> Option<Symbol> {
@@ -48,13 +52,20 @@ impl Func<'_> {
             }
             _ => false,
         };
-        // After `map` or `filter`, it is another option that is unwrapped.
+        // After `map`, `max` or `or`, it is another option that is unwrapped.
         let is_mapped = self
             .sources(value)
             .take_while(|&source| self.path(source).original() == path)
             .any(|source| {
-                self.method(self.values[source].expr)
-                    .is_some_and(|call| is_one_of(&call.name, "map or or_else find next"))
+                let keeps_presence = |call: &MethodCall| {
+                    call.name.starts_with("as_")
+                        || is_one_of(
+                            &call.name,
+                            "and_then cloned copied into_option ok_or ok_or_else context",
+                        )
+                };
+                matches!(self.values[source].kind, ValueKind::Wrap(_) | ValueKind::Either(_))
+                    && !self.method(self.values[source].expr).is_some_and(keeps_presence)
             });
         // A generated `get_…` gives a default or a `Result`, never the field's own option.
         let is_generated_getter = self.program.origin(ty) == Some(Origin::Protobuf)
@@ -77,16 +88,45 @@ impl Func<'_> {
         by_field.or_else(|| program.origin(self.ty(value).core()).filter(|_| is_opaque))
     }
 
-    /// Whether the path leads into what `self` keeps, and has had the chance to check.
-    pub fn is_kept_by_self(self, path: Path) -> bool {
+    /// Whether a message comes straight from a public interface or off the wire. One that the
+    /// program keeps, or gets from its own functions, is mostly filled by the program.
+    pub fn is_incoming(self, path: Path) -> bool {
+        self.comes_in(path, DEPTH)
+    }
+
+    fn comes_in(self, path: Path, depth: u8) -> bool {
         let is_own_field =
             |field: FieldId| self.program.adts[self.program.fields[field].adt].origin.is_none();
         match path.root {
-            Root::Fresh(root) if let ValueKind::Call(call) = self.values[root].kind => {
-                matches!(self.callee(call), Some((_, &[receiver])) if self.is_self(self.path(receiver).root))
-                    && self.ty(root).is_ref()
+            root if self.is_self(root) && path.fields().next().is_some_and(is_own_field) => false,
+            Root::Param(_) => {
+                self.is_public()
+                    || depth > 0
+                        && self.analysis.callers(self.id).take(8).any(|(caller, call)| {
+                            caller.comes_in(
+                                caller.rebase(path, caller.arguments(call)).original(),
+                                depth - 1,
+                            )
+                        })
             }
-            root => self.is_self(root) && path.fields().next().is_some_and(is_own_field),
+            Root::Fresh(root) if let ValueKind::Call(call) = self.values[root].kind => {
+                match self.callee(call) {
+                    Some((callee, _)) => self.analysis.function(callee).is_some_and(|callee| {
+                        callee
+                            .live_events()
+                            .any(|(event, _)| callee.called_name(event).is_some_and(is_decoding))
+                    }),
+                    None => self
+                        .called_name(call)
+                        .is_some_and(|name| is_decoding(name) || self.modelled(call).is_some()),
+                }
+            }
+            Root::Fresh(root) => self
+                .ty(root)
+                .pointee()
+                .adt()
+                .is_none_or(|adt| self.program.adts[adt].origin.is_some()),
+            Root::Static(_) | Root::Unknown => false,
         }
     }
 
@@ -120,7 +160,7 @@ impl Func<'_> {
 
     /// Whether the path lies in a value just as it was deserialized. State that a type keeps, and
     /// saves, has invariants of its own.
-    pub fn is_raw_input(self, path: Path) -> bool {
+    pub fn is_raw_input(self, unwrap: EventId, path: Path) -> bool {
         let is_managed = self.analysis.uses(path).any(|(function, event)| {
             let sets = |effect: &Effect| {
                 effect.kind.changes(Actions::WRITES) && effect.path.class() == path.class()
@@ -133,6 +173,7 @@ impl Func<'_> {
         });
         path.last_field().is_some_and(|id| self.program.is_deserialized(id))
             && !is_managed
+            && !self.has_related_condition(unwrap, path, false)
             && self.enters_as_input(path, DEPTH)
     }
 
@@ -168,17 +209,23 @@ impl Func<'_> {
         })
     }
 
+    /// Whether the unwrap is under a condition that may well stand for a check: one on another part
+    /// of the same value, or with `any_flag`, any that is not about an option.
+    fn has_related_condition(self, unwrap: EventId, path: Path, any_flag: bool) -> bool {
+        let is_field = |input| self.path(input).original().steps.last() == path.steps.last();
+        let is_sibling = |input| self.path(input).original().parent() == path.parent();
+        self.conditions(unwrap).any(|(_, value, test)| {
+            let is_flag = matches!(test, Test::True | Test::False | Test::Matches);
+            !self.depends_on(value, is_field)
+                && (is_flag && any_flag
+                    || matches!(test, Test::Matches | Test::Absent)
+                        && self.depends_on(value, is_sibling))
+        })
+    }
+
     /// A test in this function which shows that its author expects `None`, and what it tests.
     pub fn doubt_about(self, unwrap: EventId, path: Path) -> Option<(ValueId, Path)> {
-        // Another condition may well stand for this one.
-        let is_about_field = |value| {
-            self.depends_on(value, |input| {
-                self.path(input).original().steps.last() == path.steps.last()
-            })
-        };
-        if self.conditions(unwrap).any(|(_, value, test)| {
-            matches!(test, Test::True | Test::False | Test::Matches) && !is_about_field(value)
-        }) {
+        if self.has_related_condition(unwrap, path, true) {
             return None;
         }
         let is_decisive = |test: ValueId| {

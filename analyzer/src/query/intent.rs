@@ -1,7 +1,7 @@
 //! Tells a function that means to read from one that means to change.
 
 use crate::Func;
-use crate::flow::{EventId, EventKind, Path, Root, ValueId, ValueKind};
+use crate::flow::{EventId, EventKind, Path, Root, Test, ValueId, ValueKind};
 use crate::models::Actions;
 use crate::summary::{Effect, EffectKind};
 use crate::words::{has_word, is_one_of};
@@ -126,6 +126,20 @@ impl Func<'_> {
         let is_plain = |input: ValueId| !matches!(self.values[input].kind, ValueKind::Call(call) if self.modelled(call).is_none() && self.ty(input) != crate::ty::Ty::BOOL);
         self.conditions(event)
             .any(|(_, value, _)| self.find_input(value, is_flag, is_plain).is_some())
+    }
+
+    /// Whether an event comes after a test of an atomic, made here or by a predicate.
+    pub fn is_behind_atomic(self, event: EventId) -> bool {
+        let loads = |function: Func<'_>| function.calls_that(Actions::LOADS).next().is_some();
+        let is_atomic = |input: ValueId| match self.values[input].kind {
+            ValueKind::Call(call) if let Some((callee, _)) = self.callee(call) => self
+                .analysis
+                .function(callee)
+                .is_some_and(|callee| callee.events.len() < 32 && loads(callee)),
+            _ => self.producer(input, Actions::LOADS).is_some(),
+        };
+        let mut tests = self.live_events().take_while(|(at, _)| *at < event);
+        tests.any(|(_, details)| matches!(details.kind, EventKind::Assume { value, test: Test::True | Test::Matches } if self.depends_on(value, is_atomic)))
     }
 
     /// The call of another type's getter that a value came out of.

@@ -89,6 +89,8 @@ impl Func<'_> {
                                 || callee.checked_here(exit, inner, depth - 1))
                     })
                 }
+                // A function that takes nothing builds what it returns.
+                None if self.callee(call).is_some_and(|(_, args)| args.is_empty()) => true,
                 _ => self.is_made_here(path),
             },
             _ => false,

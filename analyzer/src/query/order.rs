@@ -254,9 +254,14 @@ impl<'a> Func<'a> {
                 && !inner.steps[outer.steps.len()..].iter().any(|step| {
                     matches!(step, Step::Field { shared: true, .. } | Step::Element(_))
                 });
+            // The order between two instances of one type says nothing about the order inside one.
+            let spans_instances = outer.root != inner.root
+                && outer.fields().count() > 1
+                && outer.fields().next() == inner.fields().next();
             let (Some(from), Some(to)) = (self.slot(outer), self.slot(inner)) else { continue };
             if from == to
                 || is_inside
+                || spans_instances
                 || self.is_far_fetched(nesting.inner)
                 || !seen.insert((from, to, nesting.outer.mode, nesting.mode))
                 || !is_shared(outer)

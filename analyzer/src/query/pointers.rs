@@ -142,18 +142,6 @@ impl Func<'_> {
             })
     }
 
-    /// Whether a branch depends on an atomic, read here or by a predicate.
-    pub fn tests_an_atomic(self) -> bool {
-        let is_atomic = |input: ValueId| match self.values[input].kind {
-            ValueKind::Call(call) if let Some((callee, _)) = self.callee(call) => self
-                .analysis
-                .function(callee)
-                .is_some_and(|callee| callee.calls_that(Actions::LOADS).next().is_some()),
-            _ => self.producer(input, Actions::LOADS).is_some(),
-        };
-        self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, test: crate::flow::Test::True } if self.depends_on(value, is_atomic)))
-    }
-
     /// Some place that may leave less at this path than there was, in any instance.
     pub fn remover_of(self, path: Path) -> Option<(Self, EventId)> {
         self.overwriters_of(path).find(|&(function, event)| {

@@ -188,6 +188,7 @@ impl<'a> Func<'a> {
             || self.is_private_lock(act.lock)
             || act.kind == LockKind::Cell && !self.awaits_between(learnt, act.since)
             || matches!(act.kind, LockKind::AtomicCell | LockKind::Reentrant)
+            || act.guard.is_some_and(|guard| self.guards[guard].upgrades)
             || self.is_checked_again(act)
             || self.is_called_under_lock();
         let shared_outer = outer.first().copied();
@@ -216,6 +217,9 @@ impl<'a> Func<'a> {
             let mut sources = self.sources(call.target).take(8);
             let lookup = sources
                 .find_map(|value| self.producer(value, Actions::INSPECTS | Actions::SHRINKS));
+            if lookup.is_none() && self.ty(call.target).payload().class().is_guard() {
+                return None;
+            }
             let (target, key) = lookup
                 .map_or((call.target, None), |lookup| (lookup.target, lookup.args.get(1).copied()));
             let act = self.act(call.event, target, self.path(target).original())?;
@@ -326,6 +330,11 @@ impl<'a> Func<'a> {
     }
 
     fn stale_index(self, act: Act, index: ValueId) -> Option<EventId> {
+        if act.guard.is_some()
+            && self.depends_on(index, |input| self.values[input].guard == act.guard)
+        {
+            return None;
+        }
         let computed = self.learnt_in(act, index).filter(|_| self.can_shrink(act));
         computed.or_else(|| self.tested(act, Some(index), Some(true)))
     }

@@ -280,6 +280,15 @@ impl<'a> Func<'a> {
         if fate == Fate::Dropped && (is_packed || in_closure) { Fate::Unknown } else { fate }
     }
 
+    /// Whether the `Drop` of the struct that a handle was built into stops the task.
+    pub fn is_stopped_on_drop(self, kept: Path) -> bool {
+        let field = kept.last_field().filter(|_| kept.root == crate::flow::Root::Unknown);
+        let destructor = field.and_then(|field| {
+            self.analysis.function(self.program.drop_function(self.program.fields[field].adt)?)
+        });
+        destructor.is_some_and(|destructor| destructor.stops_in(RegionId::BODY, kept))
+    }
+
     /// Whether something aborts, joins or signals what is kept at this path, within `region`.
     pub fn stops_in(self, region: RegionId, kept: Path) -> bool {
         let owner = |path: Path| path.original().last_field().map(Ok).unwrap_or(Err(path.root));

@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     summary: "each retry or reconnect starts one more copy of a background loop",
     finds: "A retry, reconnect or `catch_unwind` loop, or a retry helper, that reaches at any depth \
         a spawn of a long-running loop which does not end with the attempt. Also a `connect` or \
-        `reconnect` method that detaches such a loop each time it runs.",
+        `reconnect` method that detaches such a loop each time it runs, without testing \
+        whether it is connected.",
     why: "Dropping or overwriting a `JoinHandle` stops nothing. After a few failures several \
         workers poll, write and send at once, over state that was built for one.",
     bad: "use std::{io, thread, time::Duration};
@@ -94,6 +95,7 @@ fn duplicated(function: Func<'_>, spawn: Spawn) -> Option<Finding> {
             Fate::Stopped
                 if level.handle.is_some_and(|handle| here.skips_stop(event, handle, scope)) => {}
             Fate::Stopped | Fate::Unknown => continue,
+            Fate::Stored(path) if here.is_stopped_on_drop(path) => continue,
             Fate::Stored(path) => level.stoppers.push(path),
             Fate::Dropped | Fate::Returned => {}
         }
@@ -167,19 +169,30 @@ fn repetition(
     let reconnects =
         has_word(function.name(), "connect reconnect") && !has_word(function.name(), "on handle");
     let is_repeatable = function.is_public() || function.analysis.callers(function.id).count() > 1;
+    let checks_state = || {
+        function.is_behind_atomic(event)
+            || function.conditions(event).any(|(_, value, _)| {
+                function.depends_on(value, |input| {
+                    function.method(function.values[input].expr).is_some_and(|call| {
+                        has_word(&call.name, "connected running active started")
+                    })
+                })
+            })
+    };
     (by_reference
         && reconnects
         && is_repeatable
         && fate != Fate::Returned
         && function.runs_inline(event)
-        && function.output().payload() == Ty::UNIT)
-        .then(|| {
-            (
-                "call",
-                Label {
-                    span: function.at(function.syntax.name_range),
-                    message: "this can run again on the same value".to_owned(),
-                },
-            )
-        })
+        && function.output().payload() == Ty::UNIT
+        && !checks_state())
+    .then(|| {
+        (
+            "call",
+            Label {
+                span: function.at(function.syntax.name_range),
+                message: "this can run again on the same value".to_owned(),
+            },
+        )
+    })
 }

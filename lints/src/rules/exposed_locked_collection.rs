@@ -148,6 +148,10 @@ fn private_home(function: Func<'_>, lock: Path, access: &Access) -> Option<Label
 /// A caller that changes the collection, and whether it does so on a read path.
 fn changing_caller(getter: Func<'_>, lock: Path) -> Option<(Label, bool)> {
     let changes = getter.analysis.callers(getter.id).filter_map(|(caller, call)| {
+        let owner = getter.program.self_adt(getter.id);
+        if owner.is_some() && owner == getter.program.self_adt(caller.id) {
+            return None;
+        }
         let lock = caller.rebase(lock, caller.arguments(call));
         let change = caller.effects().find(|effect| {
             effect.event > call

@@ -76,13 +76,17 @@ fn escape(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
     {
         return None;
     }
+    if guard.is_none() && lends_boxed_entry(function, pointer) && only_grows(function, path) {
+        return None;
+    }
     let is_locked = |event: EventId| {
         function.held(event).iter().any(|held| function.guards[held.guard].lock == lock)
     };
     let travels = function.interface.guards.iter().any(|guard| guard.lock == lock);
     // Without a guard, a raw pointer is the caller's duty, and a flag may say that writing is over.
-    let is_vouched_for =
-        guard.is_none() && (function.output().payload().is_ptr() || function.tests_an_atomic());
+    let is_vouched_for = guard.is_none()
+        && (function.output().payload().is_ptr()
+            || function.is_behind_atomic(function.values[pointer].at));
     let (event, what) =
         function.pointer_uses(pointer).into_iter().find_map(|(event, usage)| match usage {
             PointerUse::Return if !travels && !is_vouched_for => Some((event, "returned")),
@@ -118,6 +122,16 @@ fn escape(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
         Some(guard) => finding.label(function.guard_span(guard), "this guard ends first"),
         None => finding,
     })
+}
+
+/// The pointer is to a whole collection of boxes, and what is returned is inside one of them.
+fn lends_boxed_entry(function: Func<'_>, pointer: ValueId) -> bool {
+    let (collection, output) = (function.ty(pointer).arg(0), function.output().payload());
+    let entry = collection.element();
+    collection.class().is_collection()
+        && matches!(entry.class(), Class::Boxed | Class::Shared)
+        && output.is_ref()
+        && output.arg(0) == entry.arg(0)
 }
 
 fn only_grows(function: Func<'_>, container: Path) -> bool {

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
         - it is named `spec` or `*_spec`, or its type `*Spec`;\n\
         - a value with `None` there is stored in a collection whose elements reach the unwrap;\n\
         - the same function treats it as optional, or checks it only on another value.\n\n\
-        With `--pedantic`: a protobuf message that `self` keeps, and any other field that some constructor leaves `None`.",
+        With `--pedantic`: a protobuf message that the program keeps or builds itself, and any other field that some constructor leaves `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \
         the thread, and in a controller it does so again after every restart.",
     bad: "pub struct VolumeSpec {
@@ -130,10 +130,10 @@ fn evidence(function: Func<'_>, unwrap: ModelledCall<'_>, path: Path) -> Option<
             Origin::Protobuf => "a protobuf message may lack it",
             Origin::Declared => "data from outside may lack it",
         };
-        let pedantic = origin == Origin::Protobuf && function.is_kept_by_self(path);
+        let pedantic = origin == Origin::Protobuf && !function.is_incoming(path);
         return found(reason, entry()).map(|evidence| Evidence { pedantic, ..evidence });
     }
-    if unwrap.name == "unwrap" && field.is_some() && function.is_raw_input(path) {
+    if unwrap.name == "unwrap" && field.is_some() && function.is_raw_input(unwrap.event, path) {
         return found("the deserialized input may lack it", entry());
     }
     if let Some(stored) = field.and_then(|id| function.stored_without(id, path)) {

@@ -388,3 +388,108 @@ fn an_associated_function_is_no_getter_of_its_argument() {
         }",
     );
 }
+
+#[test]
+fn a_connect_that_tests_its_state_starts_one_worker() {
+    assert_default(
+        "use std::sync::atomic::{AtomicBool, Ordering};
+        use std::{thread, time::Duration};
+        pub struct Feed { up: AtomicBool }
+        impl Feed {
+            fn is_up(&self) -> bool { self.up.load(Ordering::SeqCst) }
+            pub fn connect(&self) {
+                if self.is_up() {
+                    return;
+                }
+                thread::spawn(|| loop { thread::sleep(Duration::from_secs(1)) });
+            }
+            pub fn reconnect(&self) {
+                thread::spawn(|| loop { thread::sleep(Duration::from_secs(1)) }); //~ duplicate_workers
+            }
+        }",
+    );
+}
+
+#[test]
+fn other_options_and_tagged_fields_are_not_unchecked() {
+    assert_default(
+        "pub fn newest(pods: &[k8s_openapi::api::core::v1::ContainerStatus]) -> i32 {
+            pods.iter().map(|status| status.restart_count).max().unwrap()
+        }
+        #[derive(serde::Deserialize)]
+        pub enum Kind { Local, Remote }
+        #[derive(serde::Deserialize)]
+        pub struct Mount { kind: Kind, port: Option<u16> }
+        pub fn port(mount: &Mount) -> u16 {
+            match mount.kind { Kind::Local => 0, Kind::Remote => mount.port.unwrap() }
+        }
+        pub struct Query { id: Option<u32>, alias: Option<u32> }
+        pub fn key(query: &Query) -> u32 {
+            if query.id.is_none() && query.alias.is_none() {
+                return 0;
+            }
+            if let Some(id) = query.id { id } else { query.alias.unwrap() }
+        }",
+    );
+}
+
+#[test]
+fn boxed_entries_stay_put_and_an_upgrade_keeps_the_lock() {
+    assert_default(
+        "use parking_lot::{RwLock, RwLockUpgradableReadGuard};
+        use std::sync::{Arc, Mutex};
+        use std::{cell::RefCell, collections::HashMap};
+        pub struct Names(RefCell<HashMap<u32, Box<u64>>>);
+        impl Names {
+            pub fn get(&self, id: u32) -> Option<&u64> {
+                unsafe { &*self.0.as_ptr() }.get(&id).map(|boxed| &**boxed)
+            }
+        }
+        pub fn open(slot: &RwLock<Option<Arc<Mutex<u32>>>>) {
+            let seen = slot.upgradable_read();
+            if seen.is_none() {
+                let mut slot = RwLockUpgradableReadGuard::upgrade(seen);
+                *slot = Some(Arc::new(Mutex::new(0)));
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_message_counts_where_it_comes_in() {
+    assert_marked(
+        "#[derive(prost::Message)]
+        pub struct Reply { #[prost(uint32, optional, tag = \"1\")] pub rank: Option<u32> }
+        pub trait Backend { fn ask(&self) -> Reply; }
+        fn read(bytes: &[u8]) -> Reply { Reply::decode(bytes).unwrap_or_default() }
+        pub fn own(backend: &dyn Backend) -> u32 {
+            backend.ask().rank.unwrap() //~pedantic unchecked_optional
+        }
+        pub fn wire(bytes: &[u8]) -> u32 {
+            read(bytes).rank.unwrap() //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn a_replaced_or_owned_worker_is_stopped() {
+    assert_default(
+        "use tokio::task::JoinHandle;
+        async fn beat() { loop { tokio::task::yield_now().await } }
+        struct Link { task: JoinHandle<()>, port: u16 }
+        impl Drop for Link {
+            fn drop(&mut self) { self.task.abort(); }
+        }
+        pub struct Client { task: Option<JoinHandle<()>>, link: Option<Link> }
+        impl Client {
+            pub fn connect(&mut self) {
+                if let Some(old) = self.task.replace(tokio::spawn(beat())) {
+                    old.abort();
+                }
+            }
+            pub fn reconnect(&mut self) {
+                self.link = Some(Link { task: tokio::spawn(beat()), port: 80 });
+            }
+        }",
+    );
+}
