@@ -6,7 +6,7 @@ use crate::flow::{ValueId, ValueKind};
 use crate::models::Class;
 use crate::program::CloneKind;
 use crate::source::Range;
-use crate::syntax::{ExprId, ExprKind, StatementKind};
+use crate::syntax::{ExprId, ExprKind, Pat, StatementKind};
 use crate::ty::{Head, Ty};
 
 impl Suggestion {
@@ -139,11 +139,8 @@ impl Func<'_> {
             _ => true,
         };
         // A pattern that binds by `ref mut` would need the new variable to be `mut`.
-        let binds_by_ref = self
-            .body
-            .pats
-            .iter()
-            .any(|pat| matches!(pat, crate::syntax::Pat::Bind { by_ref: true, .. }));
+        let binds_by_ref =
+            self.body.pats.iter().any(|pat| matches!(pat, Pat::Bind { by_ref: true, .. }));
         let is_copy = matches!(self.ty(value).head(), Head::Bool | Head::Number);
         !binds_by_ref
             && (is_range || (!is_place || is_copy) && !self.ty(value).mentions(&may_borrow))

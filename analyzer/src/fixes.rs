@@ -3,8 +3,8 @@
 use quote::{format_ident, quote};
 
 use crate::finding::{Edit, Suggestion};
-use crate::flow::{EventId, GuardId, ModelledCall, Path, RegionId, Step};
-use crate::models::{Class, LockKind, Origin};
+use crate::flow::{EventId, GuardId, ModelledCall, Path, RegionId, Step, ValueId};
+use crate::models::{Class, LockKind, Origin, Term};
 use crate::program::Program;
 use crate::source::Range;
 use crate::syntax::{ExprId, ExprKind};
@@ -15,7 +15,7 @@ use crate::{Func, Symbol};
 impl Func<'_> {
     /// Turns `let mut g = lock` into `let mut g = lock.clone()`.
     pub fn work_on_copy(self, guard: GuardId) -> Option<Suggestion> {
-        let is_guard = |value: crate::flow::ValueId| {
+        let is_guard = |value: ValueId| {
             self.values[value].guard == Some(guard) && self.ty(value).class().is_guard()
         };
         let binding = self.bindings.iter().find(|binding| is_guard(binding.value))?;
@@ -274,7 +274,7 @@ impl Func<'_> {
             self.program.models.method(family, Symbol::from(name)).map(|row| (name.to_owned(), row))
         };
         let (name, row) = ["read", "borrow", "lock"].into_iter().find_map(method)?;
-        let poisons = matches!(row.result, Some(crate::models::Term::Wrap(..)));
+        let poisons = matches!(row.result, Some(Term::Wrap(..)));
         Some(format!(
             ".{name}(){}",
             if kind == LockKind::Async {

@@ -6,6 +6,7 @@ use crate::Analysis;
 use crate::budget::spend;
 use crate::finding::Label;
 use crate::flow::{EventId, Flow, GuardId, Path, Root, Step, ValueId};
+use crate::models::Class;
 use crate::program::{FnId, Program};
 use crate::source::{FileId, Range, Span};
 use crate::summary::{self, Effect, Effects};
@@ -67,8 +68,7 @@ impl<'a> Func<'a> {
             .get(index as usize)
             .copied()
             .unwrap_or(Ty::UNKNOWN);
-        let param =
-            if param.class() == crate::models::Class::Transparent { param.arg(0) } else { param };
+        let param = if param.class() == Class::Transparent { param.arg(0) } else { param };
         let is_owned_self = self.is_self(path.root) && param.adt().is_some();
         is_owned_self || param.head() == Head::Ref { mutable: true }
     }

@@ -13,6 +13,7 @@ use crate::index::Index;
 use crate::models::{Actions, LockKind, Mode};
 use crate::program::{FnId, Program};
 use crate::syntax::Literal;
+use crate::ty::Head;
 
 /// How many effects of each kind a summary keeps. This is what ends recursion.
 const MAX_EFFECTS: usize = 48;
@@ -161,7 +162,7 @@ fn instantiate(flow: &Flow, effect: &Effect, args: &[ValueId]) -> Option<Effect>
         {
             let through = args
                 .get(index as usize)
-                .filter(|&&arg| flow.ty(arg).head() != crate::ty::Head::Ref { mutable: false });
+                .filter(|&&arg| flow.ty(arg).head() != Head::Ref { mutable: false });
             let is_plain = !actions.intersects(Actions::STORES | Actions::UPDATES);
             EffectKind::Change {
                 actions,

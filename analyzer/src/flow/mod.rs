@@ -18,7 +18,7 @@ pub(crate) use store::FlowStore;
 use crate::Symbol;
 use crate::id::define_id;
 use crate::models::{Actions, LockKind, Mode};
-use crate::program::{AdtId, FnId};
+use crate::program::{AdtId, FieldId, FnId};
 use crate::source::{Range, Span};
 use crate::syntax::{BinaryOp, ExprId, Literal, LocalId};
 use crate::ty::Ty;
@@ -275,7 +275,7 @@ pub struct Binding {
 #[derive(Clone, Copy, Debug)]
 pub struct Initializer {
     pub event: EventId,
-    pub field: crate::program::FieldId,
+    pub field: FieldId,
     pub value: ValueId,
 }
 

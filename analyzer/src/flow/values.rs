@@ -7,6 +7,7 @@ use super::{
     Callee, EventId, EventKind, Exit, Flow, Key, ModelledCall, Path, RegionId, Root, Step, ValueId,
     ValueKind,
 };
+use crate::budget::spend;
 use crate::models::Actions;
 use crate::syntax::{BinaryOp, Literal};
 use crate::ty::Head;
@@ -65,7 +66,7 @@ impl Flow {
         let mut seen = FxHashSet::default();
         let mut pending = vec![value];
         while let Some(value) = pending.pop().filter(|_| seen.len() < WALK_LIMIT) {
-            crate::budget::spend(4);
+            spend(4);
             if !seen.insert(value) {
                 continue;
             }

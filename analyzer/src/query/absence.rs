@@ -5,7 +5,7 @@ use crate::flow::{EventId, EventKind, Path, Root, Step, Test, ValueId, ValueKind
 use crate::models::{Actions, Class, Origin};
 use crate::program::{FieldId, Program};
 use crate::summary::Effect;
-use crate::syntax::{MethodCall, TypeRef};
+use crate::syntax::{ExprKind, MethodCall, TypeRef};
 use crate::ty::Head;
 use crate::words::{has_word, is_one_of};
 use crate::{Func, Symbol};
@@ -97,8 +97,15 @@ impl Func<'_> {
     fn comes_in(self, path: Path, depth: u8) -> bool {
         let is_own_field =
             |field: FieldId| self.program.adts[self.program.fields[field].adt].origin.is_none();
+        let is_variant =
+            |field: FieldId| self.program.adts[self.program.fields[field].adt].syntax.is_enum;
         match path.root {
-            root if self.is_self(root) && path.fields().next().is_some_and(is_own_field) => false,
+            root if path.fields().next().is_some_and(|first| {
+                is_own_field(first) && (self.is_self(root) || is_variant(first))
+            }) =>
+            {
+                false
+            }
             Root::Param(_) => {
                 self.is_public()
                     || depth > 0
@@ -236,13 +243,10 @@ impl Func<'_> {
             })
         };
         let is_exit = |test: ValueId| {
-            matches!(
-                self.kind(self.events[self.values[test].at].expr),
-                crate::syntax::ExprKind::Try(_)
-            )
+            matches!(self.kind(self.events[self.values[test].at].expr), ExprKind::Try(_))
         };
         self.tests_of_field(path).find(|&(test, tested)| {
-            let is_asserted = || self.exprs_around(self.values[test].expr).any(|(_, kind)| matches!(kind, crate::syntax::ExprKind::Macro(call) if call.name.contains("assert")));
+            let is_asserted = || self.exprs_around(self.values[test].expr).any(|(_, kind)| matches!(kind, ExprKind::Macro(call) if call.name.contains("assert")));
             let is_doubt = tested == path || is_decisive(test) && {
                 // The other value is checked, and then not used.
                 let is_used = self.calls_that(Actions::UNWRAPS).any(|call| self.path(call.target).original() == tested)

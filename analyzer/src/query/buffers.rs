@@ -2,8 +2,9 @@
 
 use crate::Func;
 use crate::flow::{EventId, EventKind, ModelledCall, Path, Root, ValueId, ValueKind};
-use crate::models::Actions;
+use crate::models::{Actions, Class};
 use crate::syntax::{ExprId, ExprKind, Literal};
+use crate::ty::Ty;
 use crate::words::is_one_of;
 
 impl Func<'_> {
@@ -31,7 +32,7 @@ impl Func<'_> {
     pub fn checks_size(self, buffer: Path) -> bool {
         let is_size = |input: ValueId| {
             self.operands(input).iter().any(|&of| self.path(of) == buffer)
-                && self.ty(input) == crate::ty::Ty::NUMBER
+                && self.ty(input) == Ty::NUMBER
         };
         self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assume { value, .. } if self.depends_on(value, is_size)))
     }
@@ -110,7 +111,7 @@ impl Func<'_> {
         };
         let literals = self.flow.values.iter().filter_map(move |value| match value.kind {
             ValueKind::Repeat { value: element, count }
-                if is_many(count) && value.ty.class() == crate::models::Class::Buffer =>
+                if is_many(count) && value.ty.class() == Class::Buffer =>
             {
                 Some((value.expr, element))
             }

@@ -1,8 +1,9 @@
 //! Clones that look like copies, but share a part with their original.
 
 use crate::Func;
+use crate::budget::spend;
 use crate::finding::Label;
-use crate::flow::{Step, ValueId, ValueKind};
+use crate::flow::{EventKind, RegionId, Step, ValueId, ValueKind};
 use crate::models::Class;
 use crate::program::{AdtId, CloneKind, FieldId, Program};
 use crate::source::Span;
@@ -85,7 +86,7 @@ impl Program<'_> {
     }
 
     fn find_shared(&self, ty: Ty, with_atomics: bool, depth: usize) -> Option<FieldId> {
-        crate::budget::spend(4);
+        spend(4);
         let depth = depth.checked_sub(1).filter(|_| self.has_links(ty))?;
         let Head::Adt(adt) = ty.head() else {
             let holds_inline = ty.class().wraps()
@@ -159,7 +160,7 @@ impl Func<'_> {
 
     /// Whether a field of this clone is given a new value.
     pub fn replaces_field(self, clone: ValueId, field: FieldId) -> bool {
-        self.live_events().any(|(_, event)| matches!(event.kind, crate::flow::EventKind::Assign { target, .. }
+        self.live_events().any(|(_, event)| matches!(event.kind, EventKind::Assign { target, .. }
             if self.sources(target).any(|source| source == clone)
                 && self.path(target).steps.iter().any(|step| matches!(step, Step::Field { id, .. } if *id == field))
                 && self.path(target).lock().is_none()))
@@ -168,8 +169,7 @@ impl Func<'_> {
     /// Whether a closure or task that runs elsewhere uses this value.
     pub fn is_sent_away(self, value: ValueId) -> bool {
         let apart = self.regions.iter().filter(|region| {
-            region.thread != crate::flow::RegionId::BODY
-                && region.thread != self.thread(self.values[value].at)
+            region.thread != RegionId::BODY && region.thread != self.thread(self.values[value].at)
         });
         apart
             .take(64)

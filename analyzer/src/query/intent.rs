@@ -4,6 +4,8 @@ use crate::Func;
 use crate::flow::{EventId, EventKind, Path, Root, Test, ValueId, ValueKind};
 use crate::models::Actions;
 use crate::summary::{Effect, EffectKind};
+use crate::syntax::Literal;
+use crate::ty::Ty;
 use crate::words::{has_word, is_one_of};
 
 /// Words by which a function says that it changes something.
@@ -34,7 +36,7 @@ impl Func<'_> {
     /// `rank` and `order` name a result as often as an action.
     pub fn is_named_for_reordering(self) -> bool {
         has_word(self.name(), REORDERING)
-            || has_word(self.name(), "rank order") && self.output() == crate::ty::Ty::UNIT
+            || has_word(self.name(), "rank order") && self.output() == Ty::UNIT
     }
 
     /// Like `depends_on`, but also through what is put into local collections.
@@ -67,15 +69,14 @@ impl Func<'_> {
     /// Whether it shows the data itself, and not just how much of it there is.
     pub fn shows_contents(self, data: Path) -> bool {
         let is_contents = |value: ValueId| {
-            !matches!(self.values[value].kind, ValueKind::Length(_))
-                && self.ty(value) != crate::ty::Ty::BOOL
+            !matches!(self.values[value].kind, ValueKind::Length(_)) && self.ty(value) != Ty::BOOL
         };
         let returns_it = self.returns().any(|(_, result)| {
             self.find_input(result, |input| self.exposes(input, data), is_contents).is_some()
         });
         returns_it
-            || self.output().payload() != crate::ty::Ty::NUMBER
-                && self.output().payload() != crate::ty::Ty::BOOL
+            || self.output().payload() != Ty::NUMBER
+                && self.output().payload() != Ty::BOOL
                 && self.shows(&|value| self.exposes(value, data))
     }
 
@@ -115,7 +116,7 @@ impl Func<'_> {
                 self.ty(initial) == self.ty(input)
                     && matches!(
                         self.values[initial].kind,
-                        ValueKind::Literal(crate::syntax::Literal::Bool(_)) | ValueKind::Failure
+                        ValueKind::Literal(Literal::Bool(_)) | ValueKind::Failure
                     )
             }
             _ => {
@@ -123,7 +124,7 @@ impl Func<'_> {
                     || self.producer(input, Actions::UPDATES).is_some()
             }
         };
-        let is_plain = |input: ValueId| !matches!(self.values[input].kind, ValueKind::Call(call) if self.modelled(call).is_none() && self.ty(input) != crate::ty::Ty::BOOL);
+        let is_plain = |input: ValueId| !matches!(self.values[input].kind, ValueKind::Call(call) if self.modelled(call).is_none() && self.ty(input) != Ty::BOOL);
         self.conditions(event)
             .any(|(_, value, _)| self.find_input(value, is_flag, is_plain).is_some())
     }

@@ -3,14 +3,15 @@
 use crate::Func;
 use crate::finding::Label;
 use crate::flow::{
-    EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind, Root, Test,
-    ValueId, ValueKind,
+    EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind, Root, Step,
+    Test, ValueId, ValueKind,
 };
 use crate::models::{Actions, LockKind, Mode};
 use crate::program::FnId;
 use crate::source::Range;
 use crate::summary::{Effect, EffectKind, bit};
 use crate::syntax::{ExprId, ExprKind};
+use crate::ty::Ty;
 
 /// A lock is waited for while a guard is alive.
 #[derive(Clone, Copy)]
@@ -114,7 +115,7 @@ impl<'a> Func<'a> {
                 let root = callee.path(value).root;
                 let is_given = matches!(root, Root::Param(index) if !callee.is_self(root) || !callee.program.signature(callee.id).params[index as usize].is_ref());
                 // A test of a counter, as in recursion, comes out both ways in time.
-                let is_count = |operand: &ValueId| callee.ty(*operand) == crate::ty::Ty::NUMBER && callee.path(*operand).steps.is_empty();
+                let is_count = |operand: &ValueId| callee.ty(*operand) == Ty::NUMBER && callee.path(*operand).steps.is_empty();
                 let counts = matches!(callee.values[value].kind, ValueKind::Binary(_, a, b) if [a, b].iter().all(is_count)) || is_count(&value);
                 match test {
                     _ if counts => 0,
@@ -244,17 +245,14 @@ impl<'a> Func<'a> {
                     .is_some_and(|adt| self.ty(root).payload().adt() == Some(adt))
         };
         self.callee(call).is_some_and(is_constructor)
-            && path
-                .steps
-                .iter()
-                .all(|step| matches!(step, crate::flow::Step::Field { shared: false, .. }))
+            && path.steps.iter().all(|step| matches!(step, Step::Field { shared: false, .. }))
     }
 
     /// Whether the lock holds `()`, and so protects something beside it.
     pub fn is_token_lock(self, lock: Path) -> bool {
         let mut types =
             self.values.iter().filter(|value| value.path == lock).map(|value| value.ty.pointee());
-        types.any(|ty| ty.class().is_lock() && ty.arg(0) == crate::ty::Ty::UNIT)
+        types.any(|ty| ty.class().is_lock() && ty.arg(0) == Ty::UNIT)
     }
 
     pub fn awaits_between(self, first: EventId, last: EventId) -> bool {

@@ -1,10 +1,12 @@
 //! Whether an optional field is known to be `Some` at some point.
 
 use crate::Func;
-use crate::flow::{Callee, EventId, EventKind, Key, Path, Root, Step, Test, ValueId, ValueKind};
+use crate::flow::{
+    Callee, EventId, EventKind, Initializer, Key, Path, Root, Step, Test, ValueId, ValueKind,
+};
 use crate::models::Actions;
-use crate::summary::EffectKind;
-use crate::syntax::{BinaryOp, Literal};
+use crate::summary::{Effect, EffectKind};
+use crate::syntax::{BinaryOp, Literal, Visibility};
 use crate::ty::{Head, Ty};
 
 /// How many validators, callers or constructors deep a proof is looked for.
@@ -36,8 +38,7 @@ impl Func<'_> {
             .peekable();
         if callers.peek().is_none() {
             // A private function has callers, even if they are out of view.
-            return self.syntax.visibility == crate::syntax::Visibility::Private
-                && !self.is_public();
+            return self.syntax.visibility == Visibility::Private && !self.is_public();
         }
         depth == 0
             || callers.all(|(caller, call)| {
@@ -61,7 +62,7 @@ impl Func<'_> {
         let Root::Fresh(root) = path.root else { return false };
         match self.values[root].kind {
             ValueKind::Aggregate(_) => {
-                let unset = |given: &crate::flow::Initializer| {
+                let unset = |given: &Initializer| {
                     matches!(self.events[given.event].kind, EventKind::Build { value, .. } if value == root)
                         && matches!(path.steps, [Step::Field { id, .. }] if *id == given.field)
                         && self.values[given.value].kind == ValueKind::Failure
@@ -137,7 +138,7 @@ impl Func<'_> {
                         may_set && self.is_owner(arg, path)
                     }),
                     Callee::Function(_) => {
-                        let sets = |effect: &crate::summary::Effect| {
+                        let sets = |effect: &Effect| {
                             matches!(effect.kind, EffectKind::Change { .. })
                                 && effect.kind.changes(Actions::WRITES)
                                 && path.starts_with(effect.path)
@@ -284,7 +285,7 @@ impl Func<'_> {
         });
         let defaulted = self.exprs().filter_map(move |(expr, _)| {
             let call = self.method(expr).filter(|call| {
-                call.name.starts_with("unwrap_or") || call.name.starts_with("map_or")
+                ["unwrap_or", "map_or", "ok_or"].iter().any(|prefix| call.name.starts_with(prefix))
             })?;
             Some((self.value_of(expr), self.value_of(call.receiver)))
         });
@@ -300,8 +301,7 @@ impl Func<'_> {
         path.steps.iter().enumerate().any(|(index, step)| {
             let Step::Field { id, .. } = *step else { return false };
             let owner = &self.program.adts[self.program.fields[id].adt];
-            let is_open =
-                self.program.fields[id].syntax.visibility == crate::syntax::Visibility::Public;
+            let is_open = self.program.fields[id].syntax.visibility == Visibility::Public;
             if owner.origin.is_some()
                 || owner.derives("Deserialize")
                 || owner.derives("Default")

@@ -10,6 +10,7 @@ use super::identity::Slot;
 use super::locks::{Conflict, Nesting, conflict};
 use crate::flow::{EventId, EventKind, Path, Root, Step};
 use crate::models::{LockKind, Mode};
+use crate::words::has_word;
 use crate::{Analysis, Func};
 
 /// How many places that take one pair of locks are compared with one another.
@@ -243,7 +244,7 @@ impl<'a> Func<'a> {
         };
         let mut edges: Vec<Edge<'a>> = Vec::new();
         let mut seen = FxHashSet::default();
-        let nestings = self.nestings();
+        let nestings = if self.is_initializer() { Vec::new() } else { self.nestings() };
         let inherited = if nestings.is_empty() { Vec::new() } else { self.held_by_every_caller(2) };
         for nesting in
             nestings.into_iter().filter(|nesting| waits(nesting.kind) && waits(nesting.outer.kind))
@@ -287,6 +288,16 @@ impl<'a> Func<'a> {
             edges.push(Edge { function: self, nesting, from, to, gates });
         }
         edges
+    }
+
+    /// Whether it sets a value up for its constructor, before anything else can use it.
+    fn is_initializer(self) -> bool {
+        let mut callers = self.analysis.callers(self.id).peekable();
+        has_word(self.name(), "init initialize setup")
+            && callers.peek().is_some()
+            && callers.all(|(caller, _)| {
+                !caller.syntax.has_self && has_word(caller.name(), "new create open")
+            })
     }
 
     fn is_upgrade(self, event: EventId) -> bool {

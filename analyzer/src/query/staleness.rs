@@ -2,11 +2,13 @@
 
 use crate::Func;
 use crate::flow::{
-    EventId, EventKind, Guard, GuardId, ModelledCall, Path, Step, Test, ValueId, ValueKind,
+    EventId, EventKind, Guard, GuardId, LoopForm, ModelledCall, Path, Step, Test, ValueId,
+    ValueKind,
 };
 use crate::models::{Actions, Class, LockKind, Mode};
 use crate::summary::EffectKind;
 use crate::syntax::BinaryOp;
+use crate::ty::{Head, Ty};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Consequence {
@@ -189,6 +191,7 @@ impl<'a> Func<'a> {
             || act.kind == LockKind::Cell && !self.awaits_between(learnt, act.since)
             || matches!(act.kind, LockKind::AtomicCell | LockKind::Reentrant)
             || act.guard.is_some_and(|guard| self.guards[guard].upgrades)
+            || consequence == Consequence::ReplacedEntry && self.is_in_serving_loop(event, 2)
             || self.is_checked_again(act)
             || self.is_called_under_lock();
         let shared_outer = outer.first().copied();
@@ -344,8 +347,7 @@ impl<'a> Func<'a> {
         let is_same_value = |input: ValueId| match self.values[input].kind {
             ValueKind::Binary(op, ..) => op == BinaryOp::Arithmetic,
             ValueKind::Derived(_) => {
-                self.ty(input) == crate::ty::Ty::NUMBER
-                    && self.method(self.values[input].expr).is_some()
+                self.ty(input) == Ty::NUMBER && self.method(self.values[input].expr).is_some()
             }
             ValueKind::Call(_) | ValueKind::Aggregate(_) | ValueKind::Length(_) => false,
             _ => true,
@@ -383,12 +385,39 @@ impl<'a> Func<'a> {
     /// Whether it matters which of two such values stays in the collection.
     fn has_identity(self, act: Act, value: ValueId) -> bool {
         let ty = self.ty(value).or(self.ty(self.origin(value)));
-        let is_live = self.program.has_handle(ty)
-            || self.program.is_handle(ty)
-            || self.program.has_channel(ty);
+        // A lock deep inside a value is more likely a cache of its own than its identity.
+        let is_shared = self.program.has_links(ty);
+        let is_state = |ty: Ty| {
+            is_shared
+                && matches!(
+                    ty.core().class(),
+                    Class::Lock(_)
+                        | Class::Atomic
+                        | Class::Sender
+                        | Class::Receiver
+                        | Class::TaskHandle
+                )
+                || ty.core().head() == Head::Tuple && self.program.has_channel(ty)
+        };
+        let is_live = is_state(ty)
+            || ty.core().adt().is_some_and(|adt| {
+                self.program.adts[adt].fields.iter().any(|&id| is_state(self.program.fields[id].ty))
+            });
         let lends_address =
             self.unbindings().any(|pointer| self.path(pointer).starts_with(act.data));
         is_live || lends_address
+    }
+
+    /// Whether the event is only reached from the main loop of a task, which fills its own table.
+    fn is_in_serving_loop(self, event: EventId, depth: u8) -> bool {
+        let serves =
+            |(region, _)| matches!(self.loop_form(region), Some(LoopForm::Loop | LoopForm::While));
+        let mut callers = self.analysis.callers(self.id).take(4).peekable();
+        self.local_regions(event).any(serves)
+            || depth > 0
+                && !self.is_public()
+                && callers.peek().is_some()
+                && callers.all(|(caller, call)| caller.is_in_serving_loop(call, depth - 1))
     }
 
     fn is_checked_again(self, act: Act) -> bool {

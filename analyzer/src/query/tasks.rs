@@ -2,7 +2,8 @@
 
 use crate::Func;
 use crate::flow::{
-    Callee, EventId, EventKind, Exit, LoopForm, Path, RegionId, RegionKind, ValueId,
+    Callee, EventId, EventKind, Exit, LoopForm, Path, RegionId, RegionKind, Root, Step, Test,
+    ValueId, ValueKind,
 };
 use crate::models::Actions;
 use crate::summary::EffectKind;
@@ -235,7 +236,7 @@ impl<'a> Func<'a> {
             .find(|given| carries(given.value) && self.ty(given.value).core().adt().is_none());
         if let Some(given) = field {
             let owner = self.program.fields[given.field].adt;
-            let step = crate::flow::Step::Field {
+            let step = Step::Field {
                 id: given.field,
                 shared: self.program.is_pointer(self.program.fields[given.field].ty),
             };
@@ -269,10 +270,8 @@ impl<'a> Func<'a> {
         }
         // In a tuple, a branch's value or a closure's result, it is lost from sight.
         let is_packed = self.values.iter().enumerate().any(|(index, value)| {
-            matches!(
-                value.kind,
-                crate::flow::ValueKind::Aggregate(_) | crate::flow::ValueKind::Either(_)
-            ) && carries(ValueId::new(index))
+            matches!(value.kind, ValueKind::Aggregate(_) | ValueKind::Either(_))
+                && carries(ValueId::new(index))
         });
         let in_closure = self.local_regions(self.values[handle].at).any(|(_, region)| {
             matches!(region.kind, RegionKind::Loop { form: LoopForm::Each, .. })
@@ -282,7 +281,7 @@ impl<'a> Func<'a> {
 
     /// Whether the `Drop` of the struct that a handle was built into stops the task.
     pub fn is_stopped_on_drop(self, kept: Path) -> bool {
-        let field = kept.last_field().filter(|_| kept.root == crate::flow::Root::Unknown);
+        let field = kept.last_field().filter(|_| kept.root == Root::Unknown);
         let destructor = field.and_then(|field| {
             self.analysis.function(self.program.drop_function(self.program.fields[field].adt)?)
         });
@@ -307,13 +306,15 @@ impl<'a> Func<'a> {
             };
             let tests_failure = || match self.regions[region].kind {
                 RegionKind::Loop { source: Some(test), form: LoopForm::While } => {
-                    self.outcome(test, crate::flow::Test::True).is_some_and(|(_, success)| !success)
+                    self.outcome(test, Test::True).is_some_and(|(_, success)| !success)
                 }
                 _ => false,
             };
             let handles_failure = || {
-                self.events_in(region).any(|(_, event)| matches!(event.kind,
-                EventKind::Assume { value, test: crate::flow::Test::Absent } if self.is_attempt(value, region)))
+                self.events_in(region).any(|(_, event)| {
+                    matches!(event.kind,
+                EventKind::Assume { value, test: Test::Absent } if self.is_attempt(value, region))
+                })
             };
             match self.loop_form(region) {
                 Some(LoopForm::Loop) => self.events_in(region).any(named) || handles_failure(),

@@ -4,13 +4,16 @@ use rustc_hash::FxHashMap;
 
 use super::identity::Slot;
 use super::tasks::{Fate, TaskLoop};
+use crate::budget::unlimited;
 use crate::discover::CrateId;
 use crate::finding::Label;
 use crate::flow::{
-    EventId, EventKind, Exit, LoopForm, ModelledCall, RegionKind, Root, Test, ValueId, ValueKind,
+    EventId, EventKind, Exit, LoopForm, ModelledCall, RegionId, RegionKind, Root, Test, ValueId,
+    ValueKind,
 };
 use crate::models::{Actions, Class};
 use crate::summary::EffectKind;
+use crate::syntax::{ExprKind, Visibility};
 use crate::words::has_word;
 use crate::{Analysis, Func, Site};
 
@@ -133,7 +136,7 @@ impl Analysis<'_> {
             }
             sends
         };
-        self.producers.get_or_init(|| crate::budget::unlimited(collect))
+        self.producers.get_or_init(|| unlimited(collect))
     }
 }
 
@@ -174,7 +177,7 @@ impl<'a> Func<'a> {
             });
         }
         if let EventKind::Exit { kind: Exit::Panic, .. } = self.events[event].kind {
-            let is_plain = matches!(self.kind(self.events[event].expr), crate::syntax::ExprKind::Macro(call) if call.name == "panic" || call.name == "assert");
+            let is_plain = matches!(self.kind(self.events[event].expr), ExprKind::Macro(call) if call.name == "panic" || call.name == "assert");
             let cause = self.conditions(event).next().filter(|&(_, value, _)| {
                 is_plain && depends(value) && !self.is_routine_failure(value)
             });
@@ -187,7 +190,7 @@ impl<'a> Func<'a> {
             .map(|index| Root::Param(index as u32))
             .collect();
         let is_given = |input: ValueId| given.contains(&callee.path(input).root);
-        let events = callee.events_in(crate::flow::RegionId::BODY).filter(|_| !given.is_empty());
+        let events = callee.events_in(RegionId::BODY).filter(|_| !given.is_empty());
         let mut steps = events
             .into_iter()
             .find_map(|(inner, _)| callee.panic_on(inner, &is_given, depth - 1))?;
@@ -207,7 +210,7 @@ impl<'a> Func<'a> {
         let in_closure_tail = self
             .exprs_around(expr)
             .next()
-            .is_some_and(|(_, kind)| matches!(kind, crate::syntax::ExprKind::Closure(_)));
+            .is_some_and(|(_, kind)| matches!(kind, ExprKind::Closure(_)));
         !has_handler
             && !in_closure_tail
             && !self.live_events().any(|(event, details)| {
@@ -228,7 +231,7 @@ impl<'a> Func<'a> {
             Fate::Stopped | Fate::Unknown => false,
             Fate::Stored(path) => {
                 let is_open = path.last_field().is_none_or(|id| {
-                    self.program.fields[id].syntax.visibility == crate::syntax::Visibility::Public
+                    self.program.fields[id].syntax.visibility == Visibility::Public
                 });
                 !is_open
                     && self.analysis.uses(path).all(|(function, event)| {

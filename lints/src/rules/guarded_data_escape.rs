@@ -82,6 +82,11 @@ fn escape(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
     let is_locked = |event: EventId| {
         function.held(event).iter().any(|held| function.guards[held.guard].lock == lock)
     };
+    // A closure that takes the pointer itself has taken the guard along.
+    let moved_along = guard.is_some_and(|guard| {
+        function.thread(function.guards[guard].event)
+            != function.thread(function.values[pointer].at)
+    });
     let travels = function.interface.guards.iter().any(|guard| guard.lock == lock);
     // Without a guard, a raw pointer is the caller's duty, and a flag may say that writing is over.
     let is_vouched_for = guard.is_none()
@@ -95,7 +100,9 @@ fn escape(function: Func<'_>, pointer: ValueId) -> Option<Finding> {
             {
                 Some((event, "stored"))
             }
-            PointerUse::Access if guard.is_some() && !is_locked(event) => Some((event, "used")),
+            PointerUse::Access if guard.is_some() && !moved_along && !is_locked(event) => {
+                Some((event, "used"))
+            }
             _ => None,
         })?;
     let name = function.describe(lock);

@@ -4,7 +4,7 @@ use super::places::MAX_DEREFS;
 use super::rows::RowCall;
 use super::{Builder, Values};
 use crate::Symbol;
-use crate::flow::{Callee, EventKind, Step, Timing, ValueId, ValueKind};
+use crate::flow::{Callee, EventId, EventKind, Step, Timing, ValueId, ValueKind};
 use crate::models::{Actions, Class, Family, Row};
 use crate::program::{CloneKind, Namespace, Res};
 use crate::syntax::{ExprId, ExprKind, MethodCall, NamePath, TypeRef};
@@ -174,7 +174,7 @@ impl<'b, 'w> Builder<'b, 'w> {
         callee: Callee,
         args: &[ValueId],
         ty: Ty,
-    ) -> (crate::flow::EventId, ValueId) {
+    ) -> (EventId, ValueId) {
         let (args, result) = (self.list(args), self.next_value());
         let event = self.emit(EventKind::Call { callee, args, result });
         (event, self.fresh(ty, ValueKind::Call(event)))

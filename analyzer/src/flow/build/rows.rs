@@ -3,7 +3,9 @@
 use super::thunks::Work;
 use super::{Builder, Guards, Scope, Values};
 use crate::Symbol;
-use crate::flow::{Callee, EventId, EventKind, Guard, Life, LoopForm, Step, Test, Timing, ValueId};
+use crate::flow::{
+    Callee, EventId, EventKind, Guard, GuardId, Life, LoopForm, Step, Test, Timing, ValueId,
+};
 use crate::models::{Actions, Class, LockKind, Mode, Row};
 use crate::ty::{Head, Ty};
 
@@ -233,7 +235,7 @@ impl<'b> Builder<'b, '_> {
         }
     }
 
-    fn set_dormant(&mut self, guard: Option<crate::flow::GuardId>, dormant: bool) {
+    fn set_dormant(&mut self, guard: Option<GuardId>, dormant: bool) {
         for holding in self.state.held.iter_mut().filter(|holding| Some(holding.guard) == guard) {
             holding.dormant = dormant;
         }

@@ -3,8 +3,9 @@
 use super::{Builder, TargetKind};
 use crate::Symbol;
 use crate::flow::{Binding, EventKind, Life, RegionKind, Step, ValueId, ValueKind};
+use crate::models::Class;
 use crate::source::Range;
-use crate::syntax::{Block, ExprId, ExprKind, Pat, PatId, StatementKind};
+use crate::syntax::{BinaryOp, Block, ExprId, ExprKind, Pat, PatId, StatementKind};
 use crate::ty::{Head, Ty};
 
 impl Builder<'_, '_> {
@@ -160,10 +161,8 @@ impl Builder<'_, '_> {
         };
         let mut value = self.coerce(value, self.ty(place));
         if compound {
-            value = self.fresh(
-                self.ty(place),
-                ValueKind::Binary(crate::syntax::BinaryOp::Arithmetic, place, value),
-            );
+            value =
+                self.fresh(self.ty(place), ValueKind::Binary(BinaryOp::Arithmetic, place, value));
         }
         match self.body.exprs[target].kind {
             ExprKind::Unknown => {}
@@ -194,9 +193,7 @@ impl Builder<'_, '_> {
         };
         let field =
             self.ty(owner).without_refs().adt().and_then(|adt| self.program.field(adt, 0, *name));
-        if self.ty(place).class() != crate::models::Class::Option
-            && self.program.has_handle(self.ty(place))
-        {
+        if self.ty(place).class() != Class::Option && self.program.has_handle(self.ty(place)) {
             let step = field.map_or(Step::Named(*name), |field| self.field_step(field));
             self.flow.aliases.insert((self.path(owner), step), self.path(value));
         }

@@ -1,0 +1,249 @@
+//! Nested locks, cycles and races.
+
+use super::assert_default;
+use crate::support::markers::assert_marked;
+
+#[test]
+fn a_fallback_runs_only_without_the_guard() {
+    assert_default(
+        "use std::sync::{Mutex, MutexGuard};
+        pub struct Gate(Mutex<u32>);
+        impl Gate {
+            fn drain(&self, first: MutexGuard<'_, u32>, rounds: u32) {
+                let mut spare = Some(first);
+                for _ in 0..rounds {
+                    let mut count = spare.take().unwrap_or_else(|| self.0.lock().unwrap());
+                    *count += 1;
+                }
+            }
+            pub fn open(&self) {
+                self.drain(self.0.lock().unwrap(), 3);
+            }
+            pub fn peek(&self, known: Option<u32>) -> u32 {
+                let _held = self.0.lock().unwrap();
+                known.unwrap_or_else(|| *self.0.lock().unwrap()) //~ double_lock
+            }
+        }",
+    );
+}
+
+#[test]
+fn flags_in_several_callees_may_rule_out_reentry() {
+    assert_marked(
+        "use std::cell::{Cell, RefCell};
+        pub struct Pump { queue: RefCell<Vec<u32>>, busy: Cell<bool>, closing: Cell<bool> }
+        impl Pump {
+            fn close(&self) { if self.closing.get() { self.queue.borrow_mut().clear(); } }
+            fn turn(&self) { if !self.busy.get() { self.close(); } }
+            pub fn far(&self) {
+                let _queue = self.queue.borrow();
+                self.turn(); //~pedantic double_lock
+            }
+            pub fn near(&self) {
+                let _queue = self.queue.borrow();
+                self.close(); //~ double_lock
+            }
+        }",
+    );
+}
+
+#[test]
+fn an_upgrade_and_a_chosen_order_close_no_cycle() {
+    assert_default(
+        "use parking_lot::{Mutex, RwLock, RwLockUpgradableReadGuard};
+        pub struct Shelf { books: RwLock<Vec<u32>>, edits: Mutex<u32> }
+        impl Shelf {
+            pub fn restock(&self) {
+                let books = self.books.upgradable_read();
+                let _edits = self.edits.lock();
+                RwLockUpgradableReadGuard::upgrade(books).push(1);
+            }
+        }
+        pub fn by_rank(a: &Mutex<u32>, b: &Mutex<u32>, a_first: bool) -> u32 {
+            if a_first {
+                let first = a.lock();
+                *first + *b.lock()
+            } else {
+                let first = b.lock();
+                *first + *a.lock()
+            }
+        }",
+    );
+}
+
+#[test]
+fn the_field_of_a_generic_wrapper_is_not_one_lock() {
+    assert_default(
+        "use std::sync::Mutex;
+        pub struct Slot<T>(Mutex<T>);
+        pub struct Desk { left: Slot<u32>, right: Slot<u32>, lamp: Mutex<u32> }
+        impl Desk {
+            pub fn one(&self) -> u32 {
+                let left = self.left.0.lock().unwrap();
+                *left + *self.lamp.lock().unwrap()
+            }
+            pub fn two(&self) -> u32 {
+                let lamp = self.lamp.lock().unwrap();
+                *lamp + *self.right.0.lock().unwrap()
+            }
+        }",
+    );
+}
+
+#[test]
+fn an_await_on_another_branch_does_not_split_two_borrows() {
+    assert_default(
+        "use std::cell::RefCell;
+        async fn pause() {}
+        pub async fn finish(job: &RefCell<Option<u32>>, patient: bool) -> u32 {
+            if job.borrow().is_none() {
+                return 0;
+            }
+            if patient {
+                pause().await;
+                return 0;
+            }
+            job.borrow_mut().take().unwrap()
+        }
+        pub async fn finish_later(job: &RefCell<Option<u32>>) -> u32 {
+            if job.borrow().is_none() {
+                return 0;
+            }
+            pause().await;
+            job.borrow_mut().take().unwrap() //~ check_then_act
+        }",
+    );
+}
+
+#[test]
+fn a_lock_with_a_stand_in_for_model_checking_is_still_a_lock() {
+    assert_default(
+        "#[cfg(not(loom))]
+        use std::sync::Mutex;
+        #[cfg(loom)]
+        use loom::sync::Mutex;
+        pub fn twice(count: &Mutex<u32>) -> u32 {
+            let held = count.lock().unwrap();
+            *held + *count.lock().unwrap() //~ double_lock
+        }",
+    );
+}
+
+#[test]
+fn the_getter_of_an_enum_names_one_lock() {
+    assert_default(
+        "use std::sync::{Arc, Mutex};
+        pub enum Store { Hot(Arc<Mutex<u32>>), Cold(Arc<Mutex<u32>>) }
+        impl Store {
+            fn get(&self) -> Arc<Mutex<u32>> {
+                match self {
+                    Store::Hot(cell) => cell.clone(),
+                    Store::Cold(cell) => cell.clone(),
+                }
+            }
+        }
+        pub fn sum(store: &Store, other: &Store) -> u32 {
+            *store.get().lock().unwrap() + *other.get().lock().unwrap()
+        }
+        pub fn double(store: &Store) -> u32 {
+            *store.get().lock().unwrap() + *store.get().lock().unwrap() //~ double_lock
+        }",
+    );
+}
+
+#[test]
+fn exclusive_methods_and_separate_collections_close_no_cycle() {
+    assert_default(
+        "use std::sync::{Arc, Mutex};
+        pub struct Engine { fuel: Arc<Mutex<u32>>, air: Arc<Mutex<u32>> }
+        impl Engine {
+            pub fn start(&mut self) -> u32 {
+                let fuel = self.fuel.lock().unwrap();
+                *fuel + *self.air.lock().unwrap()
+            }
+            pub fn stop(&self) -> u32 {
+                let air = self.air.lock().unwrap();
+                *air + *self.fuel.lock().unwrap()
+            }
+        }
+        pub struct Page { readers: Mutex<u32> }
+        pub struct Book { current: Vec<Page>, retired: Mutex<Vec<Page>> }
+        impl Book {
+            pub fn close(&self, at: usize) -> usize {
+                let _readers = self.current[at].readers.lock().unwrap();
+                self.retired.lock().unwrap().len()
+            }
+            pub fn lingering(&self) -> u32 {
+                self.retired.lock().unwrap().iter().map(|page| *page.readers.lock().unwrap()).sum()
+            }
+        }",
+    );
+}
+
+#[test]
+fn an_option_that_is_only_ever_filled_stays_filled() {
+    assert_default(
+        "use std::sync::RwLock;
+        pub struct Latch { first: RwLock<Option<u32>> }
+        impl Latch {
+            pub fn offer(&self, value: u32) { *self.first.write().unwrap() = Some(value); }
+            pub fn get(&self) -> u32 {
+                if self.first.read().unwrap().is_none() {
+                    return 0;
+                }
+                self.first.read().unwrap().unwrap()
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_lock_by_glob_wins_over_its_stand_in() {
+    assert_default(
+        "mod sync {
+            #[cfg(loom)]
+            pub use self::checked::*;
+            #[cfg(not(loom))]
+            pub use parking_lot::*;
+            #[cfg(loom)]
+            mod checked { pub struct Mutex<T>(loom::sync::Mutex<T>); }
+        }
+        pub fn twice(count: &sync::Mutex<u32>) -> u32 {
+            *count.lock() + *count.lock() //~ double_lock
+        }",
+    );
+}
+
+#[test]
+fn a_serving_loop_and_an_initializer_have_no_rival() {
+    assert_default(
+        "use std::collections::HashMap;
+        use std::sync::{Arc, Mutex, mpsc};
+        pub struct Hub { peers: Mutex<HashMap<u32, Arc<Mutex<u32>>>>, seen: Mutex<u32> }
+        impl Hub {
+            pub fn new() -> Self {
+                let hub = Hub { peers: Mutex::default(), seen: Mutex::default() };
+                hub.init();
+                hub
+            }
+            pub fn init(&self) {
+                let mut seen = self.seen.lock().unwrap();
+                *seen = self.peers.lock().unwrap().len() as u32;
+            }
+            pub fn count(&self) -> u32 {
+                let peers = self.peers.lock().unwrap();
+                *self.seen.lock().unwrap() + peers.len() as u32
+            }
+            fn admit(&self, id: u32) {
+                if !self.peers.lock().unwrap().contains_key(&id) {
+                    self.peers.lock().unwrap().insert(id, Arc::new(Mutex::new(0)));
+                }
+            }
+            pub fn serve(&self, packets: mpsc::Receiver<u32>) {
+                while let Ok(id) = packets.recv() {
+                    self.admit(id);
+                }
+            }
+        }",
+    );
+}

@@ -1,0 +1,168 @@
+//! Handles, pointers and workers.
+
+use super::assert_default;
+
+#[test]
+fn a_variant_without_a_handle_can_be_repeated() {
+    assert_default(
+        "use std::{cell::RefCell, rc::Rc};
+        #[derive(Clone)]
+        pub enum Cellar { Empty, Rack(Rc<RefCell<Vec<u8>>>) }
+        pub fn blank(count: usize) -> Vec<Cellar> {
+            vec![Cellar::Empty; count]
+        }
+        pub fn racks(count: usize) -> Vec<Cellar> {
+            vec![Cellar::Rack(Rc::new(RefCell::new(Vec::new()))); count] //~ append_aliasing
+        }",
+    );
+}
+
+#[test]
+fn a_helper_that_fills_a_cache_is_not_an_append() {
+    assert_default(
+        "use std::collections::HashMap;
+        use std::sync::{Arc, Mutex};
+        type Sizes = Arc<Mutex<HashMap<String, usize>>>;
+        fn memoized(sizes: Sizes, word: &str) -> usize {
+            let mut sizes = sizes.lock().unwrap();
+            if !sizes.contains_key(word) {
+                sizes.insert(word.to_owned(), word.len());
+            }
+            sizes[word]
+        }
+        pub fn width(sizes: &Sizes, word: &str) -> String {
+            memoized(sizes.clone(), word).to_string()
+        }",
+    );
+}
+
+#[test]
+fn a_flag_can_end_the_writing_of_locked_data() {
+    assert_default(
+        "use std::sync::atomic::{AtomicBool, Ordering};
+        pub struct Sealed { done: AtomicBool, text: parking_lot::Mutex<String> }
+        impl Sealed {
+            pub fn text(&self) -> Option<&String> {
+                if !self.done.load(Ordering::Acquire) {
+                    return None;
+                }
+                Some(unsafe { &*self.text.data_ptr() })
+            }
+            pub fn draft(&self) -> &String {
+                unsafe { &*self.text.data_ptr() } //~ guarded_data_escape
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_worker_can_be_an_iterator_chain() {
+    assert_default(
+        "use std::{sync::mpsc, thread};
+        pub fn tally(lines: Vec<String>) {
+            let (outbox, inbox) = mpsc::channel::<String>();
+            thread::spawn(move || inbox.iter().for_each(|line| drop(line.parse::<u8>().unwrap()))); //~ silent_worker_death
+            for line in lines {
+                let _ = outbox.send(line);
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_new_lock_and_a_read_view_are_deliberate() {
+    assert_default(
+        "use std::sync::{Arc, Mutex};
+        #[derive(Clone)]
+        pub struct Jobs { epoch: u64, running: Arc<Mutex<Vec<Arc<Mutex<u32>>>>> }
+        pub struct View { jobs: Jobs }
+        impl Jobs {
+            pub fn run(&self) {
+                let mut running = self.running.lock().unwrap();
+                let job = Arc::new(Mutex::new(0));
+                running.push(job.clone());
+                let _working = job.lock().unwrap();
+                drop(running);
+                self.running.lock().unwrap().pop();
+            }
+            pub fn read_snapshot(&self) -> View { View { jobs: self.clone() } }
+        }",
+    );
+}
+
+#[test]
+fn a_connect_that_tests_its_state_starts_one_worker() {
+    assert_default(
+        "use std::sync::atomic::{AtomicBool, Ordering};
+        use std::{thread, time::Duration};
+        pub struct Feed { up: AtomicBool }
+        impl Feed {
+            fn is_up(&self) -> bool { self.up.load(Ordering::SeqCst) }
+            pub fn connect(&self) {
+                if self.is_up() {
+                    return;
+                }
+                thread::spawn(|| loop { thread::sleep(Duration::from_secs(1)) });
+            }
+            pub fn reconnect(&self) {
+                thread::spawn(|| loop { thread::sleep(Duration::from_secs(1)) }); //~ duplicate_workers
+            }
+        }",
+    );
+}
+
+#[test]
+fn boxed_entries_stay_put_and_an_upgrade_keeps_the_lock() {
+    assert_default(
+        "use parking_lot::{RwLock, RwLockUpgradableReadGuard};
+        use std::sync::{Arc, Mutex};
+        use std::{cell::RefCell, collections::HashMap};
+        pub struct Names(RefCell<HashMap<u32, Box<u64>>>);
+        impl Names {
+            pub fn get(&self, id: u32) -> Option<&u64> {
+                unsafe { &*self.0.as_ptr() }.get(&id).map(|boxed| &**boxed)
+            }
+        }
+        pub fn open(slot: &RwLock<Option<Arc<Mutex<u32>>>>) {
+            let seen = slot.upgradable_read();
+            if seen.is_none() {
+                let mut slot = RwLockUpgradableReadGuard::upgrade(seen);
+                *slot = Some(Arc::new(Mutex::new(0)));
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_replaced_or_owned_worker_is_stopped() {
+    assert_default(
+        "use tokio::task::JoinHandle;
+        async fn beat() { loop { tokio::task::yield_now().await } }
+        struct Link { task: JoinHandle<()>, port: u16 }
+        impl Drop for Link {
+            fn drop(&mut self) { self.task.abort(); }
+        }
+        pub struct Client { task: Option<JoinHandle<()>>, link: Option<Link> }
+        impl Client {
+            pub fn connect(&mut self) {
+                if let Some(old) = self.task.replace(tokio::spawn(beat())) {
+                    old.abort();
+                }
+            }
+            pub fn reconnect(&mut self) {
+                self.link = Some(Link { task: tokio::spawn(beat()), port: 80 });
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_guard_can_go_into_a_closure_with_its_pointer() {
+    assert_default(
+        "use std::cell::RefCell;
+        pub fn draw(shape: &RefCell<Vec<f32>>, frame: &outside::Frame) {
+            let shape = shape.borrow();
+            frame.with_context(move |gl| unsafe { gl.upload(shape.as_ptr()) });
+        }",
+    );
+}
