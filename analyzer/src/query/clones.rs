@@ -121,7 +121,7 @@ impl Program<'_> {
         let is_plain = |&id: &FieldId| {
             let ty = self.fields[id].ty;
             let is_wrapper = ty.adt().is_some_and(|inner| {
-                self.adts[inner].fields.iter().all(|&id| self.is_pointer(self.fields[id].ty))
+                self.adts[inner].fields.iter().all(|&id| self.is_pointer(self.field_type(ty, id)))
                     && self.has_links(ty)
             });
             !self.is_pointer(ty)

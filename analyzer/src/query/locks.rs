@@ -3,8 +3,8 @@
 use crate::Func;
 use crate::finding::Label;
 use crate::flow::{
-    EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind, Root, Step,
-    Test, ValueId, ValueKind,
+    Callee, EventId, EventKind, Guard, Held, Key, Life, LoopForm, Path, RegionId, RegionKind, Root,
+    Step, Test, ValueId, ValueKind,
 };
 use crate::models::{Actions, LockKind, Mode};
 use crate::program::FnId;
@@ -12,6 +12,10 @@ use crate::source::Range;
 use crate::summary::{Effect, EffectKind, bit};
 use crate::syntax::{ExprId, ExprKind};
 use crate::ty::Ty;
+
+/// In expressions.
+const MIN_FINISHED_SIZE: usize = 24;
+const MAX_AWAIT_DEPTH: u8 = 4;
 
 /// A lock is waited for while a guard is alive.
 #[derive(Clone, Copy)]
@@ -253,6 +257,37 @@ impl<'a> Func<'a> {
         let mut types =
             self.values.iter().filter(|value| value.path == lock).map(|value| value.ty.pointee());
         types.any(|ty| ty.class().is_lock() && ty.arg(0) == Ty::UNIT)
+    }
+
+    /// Whether an `.await` is of a finished function that never waits for anything. A very short
+    /// one is more likely a stand-in for work to come.
+    pub fn never_suspends(self, event: EventId) -> bool {
+        self.awaited_function(event).is_some_and(|callee| {
+            callee.body.exprs.len() >= MIN_FINISHED_SIZE && callee.runs_through(MAX_AWAIT_DEPTH)
+        })
+    }
+
+    fn awaited_function(self, event: EventId) -> Option<Func<'a>> {
+        let next = Some(EventId(event.0 + 1)).filter(|next| next.index() < self.events.len())?;
+        let (callee, _) = self
+            .callee(next)
+            .filter(|_| self.contains(self.events[event].expr, self.events[next].expr))?;
+        self.analysis
+            .function(callee)
+            .filter(|function| function.syntax.is_async && self.program.has_certain_body(callee))
+    }
+
+    fn runs_through(self, depth: u8) -> bool {
+        self.events_in(RegionId::BODY).all(|(event, details)| match details.kind {
+            EventKind::Await(_) => {
+                depth > 0
+                    && self
+                        .awaited_function(event)
+                        .is_some_and(|callee| callee.runs_through(depth - 1))
+            }
+            EventKind::Call { callee: Callee::Macro(_), .. } => false,
+            _ => true,
+        })
     }
 
     pub fn awaits_between(self, first: EventId, last: EventId) -> bool {

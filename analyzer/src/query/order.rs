@@ -183,6 +183,10 @@ fn can_deadlock(edges: &[&Edge<'_>]) -> bool {
     }) {
         return false;
     }
+    // Methods that all take `&mut self` are mostly parts of one owner, which runs them in turn.
+    if edges.iter().all(|edge| edge.is_exclusive()) {
+        return false;
+    }
     let mut needs_writers = 0;
     for (index, edge) in edges.iter().enumerate() {
         let holder = edges[(index + 1) % edges.len()];
@@ -228,9 +232,15 @@ impl Edge<'_> {
                 function.syntax.has_self && function.runs_inline(edge.nesting.inner.event)
             })
         };
-        owner(self).is_some()
-            && owner(self) == owner(other)
-            && self.function.has_exclusive(Path::new(Root::Param(0)))
+        owner(self).is_some() && owner(self) == owner(other) && self.is_exclusive()
+    }
+
+    fn is_exclusive(&self) -> bool {
+        let function = self.function;
+        function.syntax.has_self
+            && function.runs_inline(self.nesting.inner.event)
+            && function.has_exclusive(Path::new(Root::Param(0)))
+            && function.program.signature(function.id).params[0].is_ref()
     }
 }
 

@@ -352,6 +352,12 @@ impl<'a> Func<'a> {
             ValueKind::Call(_) | ValueKind::Aggregate(_) | ValueKind::Length(_) => false,
             _ => true,
         };
+        // A value that is merged with what is there now overwrites nothing.
+        if act.guard.is_some()
+            && self.depends_on(value, |input| self.values[input].guard == act.guard)
+        {
+            return None;
+        }
         let mut has_operator = false;
         let read = self.find_input(
             value,

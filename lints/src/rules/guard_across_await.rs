@@ -32,7 +32,8 @@ pub async fn greet(name: &RefCell<String>) {
 }
 ",
     limits: "Async locks are made for this, and are left alone, as are hand-written locks that the \
-        settings do not describe. `--fix` binds a `match` or loop header first when that value \
+        settings do not describe, and calls that visibly never suspend. \
+        `--fix` binds a `match` or loop header first when that value \
         borrows nothing.",
 };
 
@@ -41,6 +42,9 @@ pub fn check(function: Func<'_>, findings: &mut Vec<Finding>) {
     for (event, _) in
         function.live_events().filter(|(_, event)| matches!(event.kind, EventKind::Await(_)))
     {
+        if function.held(event).is_empty() || function.never_suspends(event) {
+            continue;
+        }
         let fresh = function
             .held(event)
             .iter()

@@ -4,7 +4,7 @@ use sharecheck_analyzer::flow::{Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::AdtId;
 use sharecheck_analyzer::summary::Effect;
-use sharecheck_analyzer::words::has_word;
+use sharecheck_analyzer::words::{ends_with_word, has_word, starts_with_word};
 
 use crate::Rule;
 
@@ -124,7 +124,9 @@ fn written_through(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Fin
 
 fn broken_promise(function: Func<'_>, clone: ValueId, adt: AdtId) -> Option<Finding> {
     let (program, name) = (function.program, function.name());
-    let promises = has_word(name, "snapshot fork checkpoint")
+    let promises = [starts_with_word, ends_with_word]
+        .iter()
+        .any(|is_at_end| is_at_end(name, "snapshot fork checkpoint"))
         || has_word(name, "deep") && has_word(name, "copy clone");
     let is_result = |part: ValueId| {
         function.path(part) == function.path(clone)

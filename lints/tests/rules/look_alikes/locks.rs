@@ -247,3 +247,57 @@ fn a_serving_loop_and_an_initializer_have_no_rival() {
         }",
     );
 }
+
+#[test]
+fn a_merge_with_the_current_value_loses_nothing() {
+    assert_default(
+        "use std::sync::Mutex;
+        pub fn advance(cursor: &Mutex<u64>) {
+            let next = *cursor.lock().unwrap() + 1;
+            let mut cursor = cursor.lock().unwrap();
+            *cursor = next.max(*cursor);
+        }",
+    );
+}
+
+#[test]
+fn a_function_that_is_async_only_in_name_does_not_suspend() {
+    assert_default(
+        "use std::cell::RefCell;
+        async fn score(hits: &[u32]) -> u32 {
+            let total: u32 = hits.iter().map(|hit| hit * 3 + 1).sum();
+            let best = hits.iter().copied().max().unwrap_or(0);
+            if total > 100 { total - best } else { total + best * 2 }
+        }
+        async fn score_later(hits: &[u32]) -> u32 {
+            tokio::task::yield_now().await;
+            score(hits).await
+        }
+        pub async fn now(hits: &RefCell<Vec<u32>>) -> u32 { score(&hits.borrow()).await }
+        pub async fn later(hits: &RefCell<Vec<u32>>) -> u32 {
+            score_later(&hits.borrow()).await //~ guard_across_await
+        }",
+    );
+}
+
+#[test]
+fn the_exclusive_methods_of_two_parts_close_no_cycle() {
+    assert_default(
+        "use std::sync::Mutex;
+        pub struct Window { size: Mutex<u32>, state: Mutex<u32> }
+        pub struct Tiles(u32);
+        pub struct Floats(u32);
+        impl Tiles {
+            pub fn place(&mut self, window: &Window) {
+                let size = window.size.lock().unwrap();
+                self.0 = *size + *window.state.lock().unwrap();
+            }
+        }
+        impl Floats {
+            pub fn place(&mut self, window: &Window) {
+                let state = window.state.lock().unwrap();
+                self.0 = *state + *window.size.lock().unwrap();
+            }
+        }",
+    );
+}

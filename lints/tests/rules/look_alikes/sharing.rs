@@ -166,3 +166,28 @@ fn a_guard_can_go_into_a_closure_with_its_pointer() {
         }",
     );
 }
+
+#[test]
+fn wrapped_handles_and_stored_pointers_share_on_purpose() {
+    assert_default(
+        "use std::sync::{Arc, Mutex};
+        use std::{cell::RefCell, ptr::NonNull};
+        #[derive(Clone)]
+        pub struct Root<T>(T);
+        #[derive(Clone)]
+        pub struct Topics { inner: Root<Arc<Mutex<Vec<u32>>>> }
+        impl Topics {
+            pub fn fork(&self) -> Self { self.clone() }
+        }
+        #[derive(Clone)]
+        pub struct Machine { term: u64, log: Arc<Mutex<Vec<u32>>> }
+        impl Machine {
+            pub fn get_snapshot_builder(&self) -> Self { self.clone() }
+            pub fn take_snapshot(&self) -> Self { self.clone() } //~ shallow_copy_mutation
+        }
+        pub struct Device(RefCell<NonNull<u8>>);
+        impl Device {
+            pub fn raw(&self) -> *mut u8 { self.0.borrow().as_ptr() }
+        }",
+    );
+}
