@@ -59,12 +59,13 @@ impl<'w> Analysis<'w> {
         let built: Vec<_> =
             functions.map(|id| contain_panic(&program, id, || store.flow(id))).collect();
         drop(store);
-        let problems = built.iter().filter_map(|flow| flow.as_ref().err().cloned()).collect();
+        let mut problems: Vec<Problem> =
+            built.iter().filter_map(|flow| flow.as_ref().err().cloned()).collect();
         let flows: Vec<Arc<Flow>> = built.into_iter().map(Result::unwrap_or_default).collect();
         lap("flow");
 
         let index = Index::new(&program, &flows);
-        let summaries = summary::summarize(&program, &flows, &index);
+        let summaries = summary::summarize(&program, &flows, &index, &mut problems);
         lap("summaries");
 
         stats.functions = flows.len();
@@ -143,7 +144,7 @@ impl<'w> Analysis<'w> {
     }
 }
 
-fn contain_panic<T>(
+pub(crate) fn contain_panic<T>(
     program: &Program<'_>,
     function: FnId,
     work: impl FnOnce() -> T,

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::analysis::contain_panic;
+use crate::discover::Problem;
 use crate::flow::{EventId, EventKind, Flow, Key, Life, Path, Root, Test, ValueId, ValueKind};
 use crate::index::Index;
 use crate::models::{Actions, LockKind, Mode};
@@ -250,12 +252,16 @@ pub(crate) fn summarize(
     program: &Program<'_>,
     flows: &[Arc<Flow>],
     index: &Index,
+    problems: &mut Vec<Problem>,
 ) -> Vec<Vec<Effect>> {
     let mut summaries = vec![Vec::new(); flows.len()];
     for level in levels(program, index) {
-        let settle = |group: &Vec<FnId>| settle(program, flows, index, group, &summaries);
+        let settle = |group: &Vec<FnId>| {
+            contain_panic(program, group[0], || settle(program, flows, index, group, &summaries))
+        };
         let settled: Vec<_> = level.par_iter().with_min_len(32).map(settle).collect();
-        for (function, effects) in settled.into_iter().flatten() {
+        problems.extend(settled.iter().filter_map(|group| group.as_ref().err().cloned()));
+        for (function, effects) in settled.into_iter().flatten().flatten() {
             summaries[function.index()] = effects;
         }
     }

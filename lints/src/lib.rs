@@ -61,9 +61,9 @@ pub fn run(analysis: &Analysis<'_>) -> Outcome {
     };
     let reported = analysis.functions().filter(|function| function.is_reported());
     let (findings, problems): (Vec<_>, Vec<_>) = reported.map(check).unzip();
-    let problems = problems.into_iter().flatten().collect();
+    let mut problems = problems.into_iter().flatten().collect();
     let mut findings: Vec<Finding> = findings.into_iter().flatten().collect();
-    findings.extend(rules::PROGRAM_CHECKS.iter().flat_map(|check| check(analysis)));
+    findings.extend(rules::PROGRAM_CHECKS.iter().flat_map(|check| check(analysis, &mut problems)));
     let files = &analysis.workspace.files;
     findings.retain(|finding| files[finding.primary.span.file].reported);
     findings.sort_by_key(|finding| {

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::identity::Slot;
 use super::locks::{Conflict, Nesting, conflict};
+use crate::discover::Problem;
 use crate::flow::{EventId, EventKind, Path, Root, Step};
 use crate::models::{LockKind, Mode};
 use crate::words::has_word;
@@ -40,8 +41,13 @@ type Pair = (usize, usize);
 
 impl Analysis<'_> {
     /// A shortest cycle for each strongly connected group of locks.
-    pub fn lock_cycles(&self) -> Vec<Cycle<'_>> {
-        let mut edges: Vec<Edge<'_>> = self.functions().flat_map_iter(Func::order_edges).collect();
+    pub fn lock_cycles(&self, problems: &mut Vec<Problem>) -> Vec<Cycle<'_>> {
+        let found: Vec<_> = self
+            .functions()
+            .map(|function| self.contain(function.id, || function.order_edges()))
+            .collect();
+        problems.extend(found.iter().filter_map(|edges| edges.as_ref().err().cloned()));
+        let mut edges: Vec<Edge<'_>> = found.into_iter().flatten().flatten().collect();
         let slots: FxHashSet<Slot> = edges
             .iter()
             .flat_map(|edge| {

@@ -1,4 +1,5 @@
 use sharecheck_analyzer::Analysis;
+use sharecheck_analyzer::discover::Problem;
 use sharecheck_analyzer::finding::{Finding, Label, Severity};
 use sharecheck_analyzer::query::order::{Cycle, Edge};
 
@@ -56,8 +57,8 @@ impl Pool {
         which functions really run at the same time.",
 };
 
-pub fn check(analysis: &Analysis<'_>) -> Vec<Finding> {
-    analysis.lock_cycles().iter().map(report).collect()
+pub fn check(analysis: &Analysis<'_>, problems: &mut Vec<Problem>) -> Vec<Finding> {
+    analysis.lock_cycles(problems).iter().map(report).collect()
 }
 
 fn names(edge: &Edge<'_>) -> (String, String) {

@@ -17,6 +17,7 @@ mod stale_buffer_pointer;
 mod unchecked_optional;
 mod write_under_read_lock;
 
+use sharecheck_analyzer::discover::Problem;
 use sharecheck_analyzer::finding::Finding;
 use sharecheck_analyzer::{Analysis, Func};
 
@@ -57,4 +58,6 @@ pub static FUNCTION_CHECKS: &[fn(Func<'_>, &mut Vec<Finding>)] = &[
     write_under_read_lock::check,
 ];
 
-pub static PROGRAM_CHECKS: &[fn(&Analysis<'_>) -> Vec<Finding>] = &[lock_order::check];
+type ProgramCheck = fn(&Analysis<'_>, &mut Vec<Problem>) -> Vec<Finding>;
+
+pub static PROGRAM_CHECKS: &[ProgramCheck] = &[lock_order::check];
