@@ -72,6 +72,13 @@ impl Func<'_> {
         Some((range, block))
     }
 
+    /// The innermost statement or tail that an expression is part of.
+    pub fn statement_around(self, expr: ExprId) -> Option<Range> {
+        let mut enclosing =
+            std::iter::once(expr).chain(self.exprs_around(expr).map(|(outer, _)| outer));
+        enclosing.find_map(|outer| self.statement_of(outer)).map(|(statement, _)| statement)
+    }
+
     /// Puts a statement on a line of its own before another.
     pub fn insert_before(self, statement: Range, text: &str) -> Edit {
         let before = self.source_text(Range { start: 0, end: statement.start });

@@ -192,10 +192,7 @@ impl Func<'_> {
                     "let Some({field}) = {} else {{ continue }};",
                     self.text(call.receiver)
                 );
-                let statement = std::iter::once(expr)
-                    .chain(self.exprs_around(expr).map(|(outer, _)| outer))
-                    .find_map(|outer| self.statement_of(outer));
-                let edits = statement.map(|(statement, _)| {
+                let edits = self.statement_around(expr).map(|statement| {
                     vec![
                         self.insert_before(statement, &skip),
                         self.replace(self.range(expr), field.as_str()),
@@ -248,9 +245,7 @@ impl Func<'_> {
     /// Whether the guard is still needed is for the user to say, so this is only shown.
     pub fn drop_before(self, guard: Symbol, event: EventId) -> Option<Suggestion> {
         let expr = self.events[event].expr;
-        let (statement, _) = std::iter::once(expr)
-            .chain(self.exprs_around(expr).map(|(outer, _)| outer))
-            .find_map(|outer| self.statement_of(outer))?;
+        let statement = self.statement_around(expr)?;
         let is_used_later = self.exprs().any(|(later, kind)| {
             matches!(kind, ExprKind::Local(local) if self.body.locals[*local].name == guard)
                 && self.range(later).start >= statement.start

@@ -152,6 +152,11 @@ impl<'a> Func<'a> {
         }
     }
 
+    pub fn is_in_assertion(self, expr: ExprId) -> bool {
+        self.exprs_around(expr)
+            .any(|(_, kind)| matches!(kind, ExprKind::Macro(call) if call.name.contains("assert")))
+    }
+
     pub fn contains(self, outer: ExprId, inner: ExprId) -> bool {
         self.range(outer).contains(self.range(inner))
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::ValueId;
 use crate::Symbol;
 use crate::intern::Interner;
-use crate::program::{FieldId, StaticId};
+use crate::program::{FieldId, Program, StaticId};
 
 /// Longer paths keep only their last steps, and lose their root.
 const MAX_STEPS: usize = 10;
@@ -51,6 +51,12 @@ pub enum Key {
 pub struct Path {
     pub root: Root,
     pub steps: &'static [Step],
+}
+
+impl Program<'_> {
+    pub fn field_step(&self, id: FieldId) -> Step {
+        Step::Field { id, shared: self.is_pointer(self.fields[id].ty) }
+    }
 }
 
 impl Path {

@@ -196,9 +196,7 @@ impl<'w> Program<'w> {
                 mounts.into_iter().for_each(|mount| self.mount(module, mount, pending));
             }
             ItemKind::Generated => self.mark_generated(module),
-            ItemKind::MacroRules { name, exits } => {
-                self.exiting_macros.extend(exits.then_some(*name))
-            }
+            ItemKind::MacroRules { .. } => {}
         }
     }
 

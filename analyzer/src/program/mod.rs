@@ -136,7 +136,6 @@ pub struct Program<'w> {
     /// Spares the search through globs for names that no module has.
     declared_names: FxHashSet<Symbol>,
     resolved: names::Cache,
-    exiting_macros: FxHashSet<Symbol>,
     fields_by_name: FxHashMap<(AdtId, usize, Symbol), FieldId>,
     variants_by_name: FxHashMap<(AdtId, Symbol), usize>,
     methods: FxHashMap<(Head, Symbol), SmallVec<[FnId; 1]>>,
@@ -146,10 +145,11 @@ pub struct Program<'w> {
 impl<'w> Program<'w> {
     pub fn new(workspace: &'w Workspace, user: &UserModels) -> Self {
         let models = Models::new(user);
+        let known = models.known();
         let mut program = Program {
             workspace,
-            known: models.known(),
-            text_literal: Ty::model(models.known().text, &[]).reference(false),
+            known,
+            text_literal: Ty::model(known.text, &[]).reference(false),
             models,
             modules: Vec::new(),
             adts: Vec::new(),
@@ -162,7 +162,6 @@ impl<'w> Program<'w> {
             roots: Vec::new(),
             declared_names: FxHashSet::default(),
             resolved: names::Cache::default(),
-            exiting_macros: FxHashSet::default(),
             fields_by_name: FxHashMap::default(),
             variants_by_name: FxHashMap::default(),
             methods: FxHashMap::default(),
@@ -182,11 +181,6 @@ impl<'w> Program<'w> {
 
     pub fn edition(&self, module: ModuleId) -> Edition {
         self.workspace.crates[self.modules[module].krate].edition
-    }
-
-    /// Whether some `macro_rules!` of this name can leave the code around it.
-    pub fn macro_may_exit(&self, name: Symbol) -> bool {
-        self.exiting_macros.contains(&name)
     }
 
     /// The type whose `impl` holds the function.

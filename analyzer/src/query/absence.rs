@@ -246,7 +246,6 @@ impl Func<'_> {
             matches!(self.kind(self.events[self.values[test].at].expr), ExprKind::Try(_))
         };
         self.tests_of_field(path).find(|&(test, tested)| {
-            let is_asserted = || self.exprs_around(self.values[test].expr).any(|(_, kind)| matches!(kind, ExprKind::Macro(call) if call.name.contains("assert")));
             let is_doubt = tested == path || is_decisive(test) && {
                 // The other value is checked, and then not used.
                 let is_used = self.calls_that(Actions::UNWRAPS).any(|call| self.path(call.target).original() == tested)
@@ -254,7 +253,7 @@ impl Func<'_> {
                 let are_peers = matches!((tested.root, path.root), (Root::Param(a), Root::Param(b)) if a != b) && tested.steps == path.steps;
  (are_peers || !is_used) && !is_exit(test)
  };
- is_doubt && !is_asserted()
+ is_doubt && !self.is_in_assertion(self.values[test].expr)
         })
     }
 

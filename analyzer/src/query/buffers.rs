@@ -82,9 +82,7 @@ impl Func<'_> {
                 }
                 _ => self.values[self.value_of(expr)].at,
             };
-            let is_asserted = self.exprs_around(expr).any(
-                |(_, kind)| matches!(kind, ExprKind::Macro(call) if call.name.contains("assert")),
-            );
+            let is_asserted = self.is_in_assertion(expr);
             let is_refilled = at != append.event
                 && (may_refill(at)
                     || self.find_before(at, may_refill, |event| event == append.event).is_some());

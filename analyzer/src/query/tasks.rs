@@ -2,8 +2,8 @@
 
 use crate::Func;
 use crate::flow::{
-    Callee, EventId, EventKind, Exit, LoopForm, Path, RegionId, RegionKind, Root, Step, Test,
-    ValueId, ValueKind,
+    Callee, EventId, EventKind, Exit, LoopForm, Path, RegionId, RegionKind, Root, Test, ValueId,
+    ValueKind,
 };
 use crate::models::Actions;
 use crate::summary::EffectKind;
@@ -236,10 +236,7 @@ impl<'a> Func<'a> {
             .find(|given| carries(given.value) && self.ty(given.value).core().adt().is_none());
         if let Some(given) = field {
             let owner = self.program.fields[given.field].adt;
-            let step = Step::Field {
-                id: given.field,
-                shared: self.program.is_pointer(self.program.fields[given.field].ty),
-            };
+            let step = self.program.field_step(given.field);
             let is_guard = self.program.drop_function(owner).is_some()
                 && self.program.adts[owner].fields.len() == 1;
             return if is_guard { Fate::Unknown } else { Fate::Stored(Path::UNKNOWN.push(step)) };

@@ -268,7 +268,7 @@ impl<'w> Builder<'_, 'w> {
                 .filter(|&&id| program.has_handle(program.fields[id].ty))
             {
                 let inherited = self.declared_field(rest, field);
-                self.store_alias(value, self.field_step(field), inherited);
+                self.store_alias(value, self.program.field_step(field), inherited);
             }
         }
         for (field, part) in given {
@@ -278,7 +278,7 @@ impl<'w> Builder<'_, 'w> {
             } else {
                 part
             };
-            self.store_alias(value, self.field_step(field), typed);
+            self.store_alias(value, self.program.field_step(field), typed);
         }
         value
     }

@@ -6,8 +6,8 @@ use super::rows::RowCall;
 use super::thunks::Work;
 use super::{Builder, Guards, Scope, Values};
 use crate::flow::{
-    Callee, EventId, EventKind, Exit, Flow, Guard, Interface, Invocation, Key, Life, Path, Root,
-    Step, Timing, ValueId, ValueKind,
+    Callee, EventId, EventKind, Flow, Guard, Interface, Invocation, Key, Life, Path, Root, Step,
+    Timing, ValueId, ValueKind,
 };
 use crate::models::Class;
 use crate::program::FnId;
@@ -158,8 +158,7 @@ impl Builder<'_, '_> {
             *handle = result;
         }
         if output == Ty::NEVER {
-            self.emit(EventKind::Exit { kind: Exit::Panic, value: result });
-            return self.diverge();
+            return self.panic(result);
         }
         result
     }

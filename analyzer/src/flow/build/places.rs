@@ -195,13 +195,9 @@ impl Builder<'_, '_> {
         self.named_field(base, name)
     }
 
-    pub(super) fn field_step(&self, id: FieldId) -> Step {
-        Step::Field { id, shared: self.program.is_pointer(self.program.fields[id].ty) }
-    }
-
     pub(super) fn declared_field(&mut self, base: ValueId, field: FieldId) -> ValueId {
         let ty = self.program.field_type(self.ty(base).without_refs(), field);
-        self.stored(base, ty, self.field_step(field))
+        self.stored(base, ty, self.program.field_step(field))
     }
 
     pub(super) fn named_field(&mut self, base: ValueId, name: Symbol) -> ValueId {

@@ -194,7 +194,7 @@ impl Builder<'_, '_> {
         let field =
             self.ty(owner).without_refs().adt().and_then(|adt| self.program.field(adt, 0, *name));
         if self.ty(place).class() != Class::Option && self.program.has_handle(self.ty(place)) {
-            let step = field.map_or(Step::Named(*name), |field| self.field_step(field));
+            let step = field.map_or(Step::Named(*name), |field| self.program.field_step(field));
             self.flow.aliases.insert((self.path(owner), step), self.path(value));
         }
     }
