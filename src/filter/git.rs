@@ -2,13 +2,10 @@
 //! that look at the work tree can run filters and monitors that the repository configures.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
 use anyhow::{Context, Result, bail, ensure};
-
-/// A hook inherits these. They may be relative, or be meant for another repository.
-const LOCATING_VARIABLES: [&str; 5] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
+use sharecheck_analyzer::project::git_command;
 
 const DEEPEN: &str = "this clone is shallow: run `git fetch --unshallow`, or in CI set \
     `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)";
@@ -19,20 +16,8 @@ pub struct Git<'a> {
 }
 
 impl Git<'_> {
-    pub fn command(self, args: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.current_dir(self.top).stdin(Stdio::null());
-        command.args(["-c", "core.fsmonitor=false"]).args(args);
-        // A partial clone would otherwise fetch, through whatever program its configuration names.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
-        for variable in LOCATING_VARIABLES {
-            command.env_remove(variable);
-        }
-        command
-    }
-
     fn output(self, args: &[&str]) -> Result<Output> {
-        self.command(args).output().context("--since needs git, which cannot be started")
+        git_command(self.top, args).output().context("--since needs git, which cannot be started")
     }
 
     pub fn run(self, args: &[&str]) -> Result<Vec<u8>> {

@@ -7,7 +7,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use sharecheck_analyzer::project::{Disk, EntryKind, FileSystem, Listing, MAX_FILE_SIZE, Memory};
+use sharecheck_analyzer::project::{
+    Disk, EntryKind, FileSystem, Listing, MAX_FILE_SIZE, Memory, git_command,
+};
 
 use crate::filter::git::Git;
 
@@ -96,7 +98,7 @@ struct Objects {
 
 impl Objects {
     fn start(git: Git<'_>) -> Result<Self> {
-        let mut command = git.command(&["cat-file", "--batch"]);
+        let mut command = git_command(git.top, &["cat-file", "--batch"]);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let answers = BufReader::new(process.stdout.take().context("git has no output")?);
