@@ -1,6 +1,7 @@
 //! Tests of `syntax::parse`.
 
 mod bodies;
+mod chains;
 mod invariants;
 mod items;
 mod limits;

@@ -8,7 +8,7 @@ use crate::{CURRENT, WITH_TESTS, invariants, parse_checked, parse_whole, print};
 
 const SAMPLE: &str = include_str!("sample.rs.txt");
 
-fn config() -> ProptestConfig {
+pub fn config() -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1);
     ProptestConfig { cases: 400, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }

@@ -46,6 +46,11 @@ impl BodyBuilder<'_, '_> {
     fn atom(&mut self, expr: &Expr) -> ExprId {
         let (kind, brackets) = match expr {
             Expr::Lit(literal) => {
+                if let syn::Lit::Bool(placeholder) = &literal.lit
+                    && let Some(chain) = self.chain(self.fragment.token(placeholder.span))
+                {
+                    return chain;
+                }
                 let range = self.fragment.full_range(literal.lit.span());
                 return self.add(ExprKind::Literal(self.literal(&literal.lit)), range);
             }
@@ -83,14 +88,18 @@ impl BodyBuilder<'_, '_> {
     fn path(&mut self, expr: &syn::ExprPath) -> ExprId {
         if let (None, Some(name)) = (&expr.qself, expr.path.get_ident()) {
             let (name, range) = self.fragment.named(name.span());
-            return match self.lookup(name, range) {
-                Some(local) => self.use_local(local, range),
-                None => self.add(ExprKind::Path(Box::new(super::types::plain_path(name))), range),
-            };
+            return self.single_name(name, range);
         }
         let path = self.fragment.qualified_path(expr.qself.as_ref(), &expr.path);
         let kind = path.map_or(ExprKind::Unknown, |path| ExprKind::Path(Box::new(path)));
         self.add(kind, self.fragment.path_range(expr.qself.as_ref(), &expr.path))
+    }
+
+    pub fn single_name(&mut self, name: Symbol, range: Range) -> ExprId {
+        match self.lookup(name, range) {
+            Some(local) => self.use_local(local, range),
+            None => self.add(ExprKind::Path(Box::new(super::types::plain_path(name))), range),
+        }
     }
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprId {

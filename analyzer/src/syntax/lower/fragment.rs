@@ -4,11 +4,13 @@
 //! empty, and comments, the arguments of macros and nested items are left out. A span's column
 //! then indexes a table of tokens, which is far cheaper than `Span::byte_range`, and no token is
 //! parsed again for each macro or item around it. Names and values are read from the source.
+//! A plain chain of fields and calls is written as `true`, the operand that syn reads fastest.
 
 use proc_macro2::Span;
 use proc_macro2::extra::DelimSpan;
 use syn::parse::{ParseStream, Parser};
 
+use super::chains::Chains;
 use super::legacy::Legacy;
 use crate::base::{Range, Symbol};
 use crate::syntax::SyntaxError;
@@ -17,11 +19,12 @@ use crate::syntax::scan::{Kind, Tokens, split};
 
 pub struct Fragment<'a> {
     pub tokens: &'a Tokens<'a>,
+    pub chains: Chains,
     outline: String,
     /// For each byte of the outline, the token that it stands for.
     token_at: Vec<u32>,
     first: usize,
-    /// How many tokens the outline has.
+    /// How many tokens the outline has, with those of its chains.
     pub size: usize,
 }
 
@@ -34,6 +37,7 @@ impl<'a> Fragment<'a> {
         let capacity = run.len().min(2048) * 2;
         let mut fragment = Self {
             tokens,
+            chains: Chains::new(tokens.text(run.start) == "fn"),
             outline: String::with_capacity(capacity),
             token_at: Vec::with_capacity(capacity),
             first: run.start,
@@ -88,6 +92,13 @@ impl<'a> Fragment<'a> {
         // In `1. as f32`, the space makes the dot a decimal point.
         if before == Kind::Punct(b'.') && follows_gap() {
             self.write_byte(b' ', at);
+        }
+        if legacy.is_none()
+            && let Some(end) = self.chains.read(tokens, at)
+        {
+            self.write_word("true", at);
+            self.size += end - at - 1;
+            return end;
         }
         match tokens.kind(at) {
             // The only contextual keywords that syn has to see.

@@ -3,6 +3,8 @@
 mod arguments;
 mod blocks;
 mod builder;
+mod chain_exprs;
+mod chains;
 mod custom_resources;
 mod declarations;
 mod exprs;

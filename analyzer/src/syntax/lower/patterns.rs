@@ -114,7 +114,7 @@ impl BodyBuilder<'_, '_> {
     }
 }
 
-fn integer(text: &str) -> Literal {
+pub fn integer(text: &str) -> Literal {
     let (radix, digits) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (16, digits),
         Some(("0o", digits)) => (8, digits),

@@ -1,0 +1,47 @@
+//! Plain chains are read without syn, and have to come out as syn would have them.
+
+use proptest::prelude::*;
+
+use crate::properties::config;
+use crate::{assert_body, body_of, print};
+
+/// Code with `«` and `»` around each operand, which parentheses keep from being a plain chain.
+fn operand() -> impl Strategy<Value = String> {
+    let names = ["a", "b", "self", "Self::new", "crate::m::r#f", "raw", "union"];
+    let literals = ["1", "0xffu8", "1.5", "\"}\"", "'c'", "true", "|a| a.x", "a + 1", "m!(a.x)"];
+    let name = prop::sample::select(names.to_vec()).prop_map(|name| format!("«{name}»"));
+    name.prop_recursive(9, 40, 3, move |inner| {
+        let prefix = prop::sample::select(vec!["", "", "&", "&mut ", "&&", "*", "!", "-"]);
+        let argument = prop_oneof![
+            (prefix, inner.clone()).prop_map(|(prefix, operand)| format!("{prefix}{operand}")),
+            prop::sample::select(literals.to_vec()).prop_map(str::to_owned),
+        ];
+        let arguments = prop::collection::vec(argument, 0..3).prop_map(|list| list.join(", "));
+        let suffixes = [".x", ".0", ".r#y", "?", ".await", "[0]", ".m(_)", ".m::<u8>(_)", "(_)"];
+        (inner, prop::sample::select(suffixes.to_vec()), arguments)
+            .prop_map(|(base, suffix, list)| format!("{base}{}", suffix.replace('_', &list)))
+    })
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn a_chain_is_lowered_as_syn_reads_it(code in operand()) {
+        let [plain, by_syn] = [(" ", " "), ("(", ")")].map(|(open, close)| {
+            let code = code.replace('«', open).replace('»', close);
+            let body = body_of(&format!("fn f(self, a: A, b: B) {{ {code} }}"));
+            (print::expr(&body, body.root), body.exprs.len())
+        });
+        prop_assert_eq!(plain, by_syn);
+    }
+}
+
+#[test]
+fn a_chain_ends_before_what_syn_has_to_see() {
+    assert_body("if a.x { b.y }", "(If (.x a#0) {(.y b#1)})");
+    assert_body("a.x..b.y", "(.. (.x a#0) (.y b#1))");
+    assert_body("a.x = b.y == a.z", "(= (.x a#0) (Eq (.y b#1) (.z a#0)))");
+    assert_body("match a { S(x) => S(x) }", "(match[S(0: x#2)] a#0 (Call S x#2))");
+    assert_body("a.x.0.1", "(.1 (.0 (.x a#0)))");
+}
