@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use sharecheck_analyzer::base::FileId;
 use sharecheck_analyzer::expand::expand_macros;
+use sharecheck_analyzer::facts::unseen::Unseen;
 use sharecheck_analyzer::project::{LeftOut, Workspace};
 use sharecheck_analyzer::session::Session;
 use sharecheck_lints::{Inquiry, Options, RULES};
@@ -18,6 +19,15 @@ use crate::settings::Settings;
 pub enum Model {
     Free,
     Leak,
+}
+
+/// What a run wants beside the findings.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    /// A file in which to record why rules stay quiet.
+    pub inquiry: Option<FileId>,
+    /// Whether to count what the model could not see into.
+    pub counts_unseen: bool,
 }
 
 /// Stops reporting on the files that the settings exclude, and returns them.
@@ -37,13 +47,12 @@ pub fn exclude(workspace: &mut Workspace, settings: &Settings) -> Vec<PathBuf> {
     excluded
 }
 
-/// `inquiry` is a file in which to record why rules stay quiet.
 pub fn check(
     mut workspace: Workspace,
     settings: &Settings,
     all_targets: bool,
     model: Model,
-    inquiry: Option<FileId>,
+    extras: Extras,
 ) -> Checked {
     let excluded = exclude(&mut workspace, settings);
     let started = Instant::now();
@@ -56,7 +65,10 @@ pub fn check(
     let mut session = Session::new(&workspace, &settings.models());
     let mut stats = session.stats.clone();
     stats.phases.insert(0, ("expand", expanding));
-    let inquiry = inquiry.map(|file| Inquiry { file, lifted: None });
+    if extras.counts_unseen {
+        stats.unseen = Unseen::of(&session.program);
+    }
+    let inquiry = extras.inquiry.map(|file| Inquiry { file, lifted: None });
     let options = Options { rules: &rules, inquiry };
     let outcome = stats.time("rules", || sharecheck_lints::run(&session.program, &options));
     let mut problems = workspace.problems.clone();

@@ -17,6 +17,7 @@ pub struct Stats {
     pub functions: usize,
     pub calls: usize,
     pub unresolved_calls: usize,
+    /// Empty until a caller fills it in, since that takes a pass over every function.
     pub unseen: Unseen,
 }
 
@@ -39,7 +40,6 @@ impl<'w> Session<'w> {
             stats.unresolved_calls += counts.unresolved_calls as usize;
         }
         let program = stats.time("summaries", || Program::new(types, flows, &mut problems));
-        stats.unseen = Unseen::of(&program);
         Self { program, stats, problems }
     }
 }

@@ -12,7 +12,7 @@ use super::args::Args;
 use super::destination;
 use crate::base::console::Console;
 use crate::base::paths::Paths;
-use crate::check::{Model, check};
+use crate::check::{Extras, Model, check};
 use crate::filter::baseline::Baseline;
 use crate::filter::since::{History, OldFindings};
 use crate::fix;
@@ -71,13 +71,15 @@ impl<'a> Job<'a> {
         let baselines = files.iter().map(read).collect::<Result<_>>()?;
         let model =
             if args.fix || args.diff || since.is_some() { Model::Free } else { Model::Leak };
-        let mut checked = check(workspace, &settings, args.all_targets, model, inquiry);
+        let extras = Extras { inquiry, counts_unseen: args.stats };
+        let mut checked = check(workspace, &settings, args.all_targets, model, extras);
         checked.stats.phases.insert(0, ("parse", parsing));
         let mut job =
             Self { args, request, paths, settings, baselines, old: OldFindings::default() };
         job.baselines.iter_mut().for_each(|baseline| baseline.apply(&mut checked));
         if let Some(history) = since {
-            let check = |then| check(then, &job.settings, args.all_targets, Model::Free, None);
+            let check =
+                |then| check(then, &job.settings, args.all_targets, Model::Free, Extras::default());
             job.old = history.findings(&checked, args.all_targets, progress, check)?;
             job.old.apply(&mut checked);
         }
@@ -88,8 +90,9 @@ impl<'a> Job<'a> {
 
     pub fn check_again(&mut self, fs: &dyn FileSystem, progress: &Progress) -> Result<Checked> {
         let workspace = discover(fs, self.request, progress)?;
+        let extras = Extras { inquiry: None, counts_unseen: self.args.stats };
         let mut checked =
-            check(workspace, &self.settings, self.args.all_targets, Model::Free, None);
+            check(workspace, &self.settings, self.args.all_targets, Model::Free, extras);
         self.baselines.iter_mut().for_each(|baseline| baseline.apply(&mut checked));
         self.old.apply(&mut checked);
         place_cycles(&mut checked, &self.settings, self.old.change_finder());

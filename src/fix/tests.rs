@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::outcome::Fixed;
 use super::{settle, withhold};
 use crate::base::paths::Paths;
-use crate::check::{Model, check};
+use crate::check::{Extras, Model, check};
 use crate::results::{Checked, entries};
 use crate::settings::{Flags, Settings};
 
@@ -59,7 +59,7 @@ impl Folder {
         let workspace = discover(files, &self.request, &Progress::default()).unwrap();
         let paths = Paths::new(&self.request);
         let settings = Settings::load(Flags::default(), &paths, &workspace).unwrap();
-        let mut checked = check(workspace, &settings, false, Model::Free, None);
+        let mut checked = check(workspace, &settings, false, Model::Free, Extras::default());
         let files = checked.workspace.files.iter().enumerate();
         let found = files.flat_map(|(index, file)| findings(FileId::new(index), &file.text));
         checked.entries = entries(&checked.workspace, &settings, found.collect());

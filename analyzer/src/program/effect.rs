@@ -109,6 +109,17 @@ pub(super) fn effects_at<'s>(
     event: EventId,
     summary: &impl Fn(FnId) -> &'s [Effect],
 ) -> Effects {
+    wanted_effects_at(types, flow, event, summary, |_| true)
+}
+
+/// Spares the work of putting a callee's other effects in terms of this body.
+pub(super) fn wanted_effects_at<'s>(
+    types: &Types<'_>,
+    flow: &Flow,
+    event: EventId,
+    summary: &impl Fn(FnId) -> &'s [Effect],
+    is_wanted: impl Fn(EffectKind) -> bool,
+) -> Effects {
     spend(4);
     let mut effects = Effects::new();
     match flow.events[event].kind {
@@ -131,7 +142,8 @@ pub(super) fn effects_at<'s>(
             for (index, effect) in summary(callee).iter().enumerate() {
                 let is_same =
                     |other: &Effect| (other.kind, other.path) == (effect.kind, effect.path);
-                if alternatives.clone().all(|other| summary(other).iter().any(is_same))
+                if is_wanted(effect.kind)
+                    && alternatives.clone().all(|other| summary(other).iter().any(is_same))
                     && let Some(effect) = instantiate(flow, effect, args)
                 {
                     effects.push(Effect { event, next: Some((callee, index as u32)), ..effect });
@@ -140,6 +152,7 @@ pub(super) fn effects_at<'s>(
         }
         _ => {}
     }
+    effects.retain(|effect| is_wanted(effect.kind));
     effects
 }
 

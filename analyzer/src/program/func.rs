@@ -2,11 +2,12 @@
 
 use std::ops::Deref;
 
-use super::effect::{self, Effect, Effects};
+use super::effect::{self, Effect, EffectKind, Effects};
 use super::{Program, Site};
 use crate::base::FileId;
 use crate::defs::{Defs, FnId};
 use crate::flow::{self, Callee, EventId, EventKind, Flow, Replay, Root, ValueId};
+use crate::models::Actions;
 use crate::syntax::{self, Body, ExprKind, Visibility};
 use crate::types::{Head, Ty, TypeScope, Types};
 
@@ -100,6 +101,15 @@ impl<'a> Func<'a> {
     /// The effects of every event, on any thread.
     pub fn effects(self) -> impl Iterator<Item = Effect> {
         self.flow.live_events().flat_map(move |(event, _)| self.effects_at(event))
+    }
+
+    /// The effects that change data in one of these ways. Far cheaper than sifting `effects`.
+    pub fn changes_by(self, actions: Actions) -> impl Iterator<Item = Effect> {
+        self.flow.live_events().flat_map(move |(event, _)| {
+            let summary = |id| self.program.summary(id);
+            let is_wanted = |kind: EffectKind| kind.changes(actions);
+            effect::wanted_effects_at(self.types, self.flow, event, &summary, is_wanted)
+        })
     }
 
     /// The effect, then the callee's effect that it stands for, down to the one that does it.

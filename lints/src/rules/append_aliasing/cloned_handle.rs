@@ -28,7 +28,8 @@ const CALLS_TO_STRUCT: usize = 1;
 
 pub fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     let (mut judge, mut reported) = (Judge::new(context, function), FxHashSet::default());
-    for resize in function.effects().filter_map(|effect| Resize::of(function, effect)) {
+    let changes = function.changes_by(Actions::GROWS | Actions::SHRINKS);
+    for resize in changes.filter_map(|effect| Resize::of(function, effect)) {
         if !reported.contains(&resize.effect.path) && judge.judge(resize).is_some() {
             reported.insert(resize.effect.path);
             findings.push(report(context, function, resize));
@@ -49,9 +50,6 @@ struct Resize {
 
 impl Resize {
     fn of(function: Func<'_>, effect: Effect) -> Option<Self> {
-        if !effect.kind.changes(Actions::GROWS | Actions::SHRINKS) {
-            return None;
-        }
         let lock = effect.path.lock()?;
         let mut args = function.arguments(effect.event).iter().copied();
         let target = args.find(|&arg| leads_to(function, arg, effect.path))?;
