@@ -1,6 +1,7 @@
 //! The rules of `cargo-sharecheck`. Internal, with no stable API.
 
 mod edit;
+pub mod excuse;
 mod expansions;
 pub mod explain;
 pub mod finding;

@@ -76,3 +76,30 @@ pub const CONNECTION_STATE: Words = Words("connected running active started");
 pub const TAKING_AN_ITEM: Words = Words("accept recv receive next pop incoming");
 pub const SHUTDOWN_SIGNAL: Words = Words("shutdown");
 pub const SHUTTING_DOWN: Words = Words("shutdown stop close drop terminate");
+
+// Test support, and accepted hazards.
+
+/// These also occur in the names of products.
+pub const TEST: Words = Words("test tests testing");
+/// At either end of the name of a package.
+pub const TEST_SUITE: Words = Words("tests e2e testsuite fuzz");
+const SUPPORTING: Words = Words(
+    "util utils utilities helper helpers support common harness fixture fixtures kit doubles only",
+);
+const TEST_SUPPORT: Words = Words(
+    "testutil testutils testhelper testhelpers testsupport testkit testlib testexport testonly",
+);
+const MOCK: Words = Words("mock mocks");
+/// Only as a whole name, since `fake_dns` is a feature of a proxy.
+const FAKE: Words = Words("fake fakes");
+pub const PANICS_HEADING: Words = Words("panics panic");
+pub const POISONING: Words = Words("poison poisoned poisoning");
+
+/// Whether the name of a module, a feature or a package leaves no doubt.
+pub fn is_for_test_support(name: &str) -> bool {
+    TEST.occur_in(name) && SUPPORTING.occur_in(name)
+        || TEST_SUPPORT.occur_in(name)
+        || MOCK.start(name)
+        || MOCK.end(name)
+        || FAKE.include(name)
+}

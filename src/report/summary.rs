@@ -2,7 +2,7 @@
 
 use sharecheck_lints::finding::{Applicability, Severity};
 
-use crate::results::{Checked, Standing};
+use crate::results::{Checked, Entry, Standing};
 
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -27,10 +27,15 @@ pub fn closing_line(checked: &Checked) -> String {
     };
     let mut line =
         format!("checked {}: {found}", counted(checked.reported_files().count(), "file"));
+    let excused = |is_meant: fn(&Entry) -> bool| {
+        checked.with(Standing::Excused).filter(|entry| is_meant(entry)).count()
+    };
     let left_out = [
         (checked.with(Standing::Baselined).count(), "in the baseline"),
         (checked.with(Standing::Old).count(), "already there"),
         (checked.suppressed.len(), "suppressed"),
+        (excused(Entry::is_accepted_in_source), "accepted in the source"),
+        (excused(Entry::is_test_support), "in test support"),
     ];
     let left_out = left_out.iter().filter(|(count, _)| *count > 0);
     let left_out: Vec<_> = left_out.map(|(count, why)| format!("{count} {why}")).collect();

@@ -6,6 +6,7 @@ use sharecheck_analyzer::base::Problem;
 use sharecheck_analyzer::project::Workspace;
 use sharecheck_analyzer::session::Stats;
 use sharecheck_lints::Decision;
+use sharecheck_lints::excuse::Excuse;
 use sharecheck_lints::finding::{Applicability, Finding, Suggestion};
 
 use super::identity::Identity;
@@ -40,6 +41,8 @@ pub struct Entry {
     /// Of a lock cycle, which is accepted by its sites and not by the fields above.
     pub inversion: Option<Inversion>,
     pub allows_unsafe_fix: bool,
+    /// Also test support that the request asks for.
+    pub excuse: Option<Excuse>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +50,8 @@ pub enum Standing {
     Shown,
     /// Pedantic, of an allowed rule, or a lock cycle that is to blame on code that is not reported.
     Hidden,
+    /// Its excuse holds.
+    Excused,
     Baselined,
     /// Already there at the commit of `--since`.
     Old,
@@ -67,6 +72,14 @@ impl Checked {
 }
 
 impl Entry {
+    pub fn is_test_support(&self) -> bool {
+        matches!(self.excuse, Some(Excuse::TestSupport(_)))
+    }
+
+    pub fn is_accepted_in_source(&self) -> bool {
+        matches!(self.excuse, Some(Excuse::Accepted(_)))
+    }
+
     /// Leaves a lock cycle out, once nothing in it is left to accept.
     pub fn close_if_accepted(&mut self, standing: Standing) {
         let is_accepted = self.inversion.as_ref().is_some_and(Inversion::is_accepted);

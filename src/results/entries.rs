@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use sharecheck_analyzer::base::Span;
 use sharecheck_analyzer::project::Workspace;
+use sharecheck_lints::excuse::{Excuse, Excuses};
 use sharecheck_lints::finding::{Finding, Site};
 
 use super::checked::{Entry, Standing};
@@ -13,6 +14,7 @@ use crate::settings::Settings;
 
 pub fn entries(workspace: &Workspace, settings: &Settings, findings: Vec<Finding>) -> Vec<Entry> {
     let expressions = expressions(workspace, &findings);
+    let excuses = Excuses::new(workspace);
     let entry = |mut finding: Finding| {
         let participant = |site: &Site| {
             let expression = expressions[&site.span()].clone();
@@ -21,6 +23,7 @@ pub fn entries(workspace: &Workspace, settings: &Settings, findings: Vec<Finding
                 identity: Identity::new(finding.rule, &site.item, &expression),
                 expression,
                 is_accepted: false,
+                test_support: excuses.test_support_at(site.span()),
             }
         };
         let inversion =
@@ -28,10 +31,20 @@ pub fn entries(workspace: &Workspace, settings: &Settings, findings: Vec<Finding
         let file = &workspace.files[finding.primary.span.file];
         let expression = expressions[&finding.primary.span].clone();
         let identity = Identity::new(finding.rule, &finding.item, &expression);
+        // Before the settings change the severity, so that `-D warnings` brings nothing back.
+        let excuse = match &inversion {
+            Some(inversion) => inversion.order_of_test_support().map(Excuse::TestSupport),
+            None => excuses.of(&finding),
+        };
         let severity = settings.severity(&finding, &file.path);
         finding.severity = severity.unwrap_or(finding.severity);
-        let is_shown = file.reported && severity.is_some();
-        let standing = if is_shown { Standing::Shown } else { Standing::Hidden };
+        let standing = if !file.reported || severity.is_none() {
+            Standing::Hidden
+        } else if inversion.is_none() && excuse.is_some_and(Excuse::holds) {
+            Standing::Excused
+        } else {
+            Standing::Shown
+        };
         let allows_unsafe_fix = settings.allows_unsafe_fixes(&file.path);
         let file = file.path.clone();
         Entry {
@@ -43,6 +56,7 @@ pub fn entries(workspace: &Workspace, settings: &Settings, findings: Vec<Finding
             standing,
             allows_unsafe_fix,
             inversion,
+            excuse,
         }
     };
     let mut entries: Vec<_> = findings.into_iter().map(entry).collect();

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use sharecheck_lints::excuse::TestSupport;
 use sharecheck_lints::finding::{Cycle, Position, Severity, Site};
 
 use super::identity::Identity;
@@ -28,6 +29,7 @@ pub struct Participant {
     pub expression: String,
     pub identity: Identity,
     pub is_accepted: bool,
+    pub test_support: Option<TestSupport>,
 }
 
 impl Inversion {
@@ -74,6 +76,19 @@ impl Inversion {
             orders.extend(self.cycle.rarest_of(candidates));
         }
         orders.into_iter().flat_map(|order| self.pending_in(order)).collect()
+    }
+
+    /// If only test support takes one of the orders, the product has no cycle.
+    pub fn order_of_test_support(&self) -> Option<TestSupport> {
+        let orders = 0..self.cycle.orders.len();
+        let found = orders.filter_map(|order| self.test_support_at(self.cycle.positions_in(order)));
+        found.max_by_key(|support| support.is_asked_for)
+    }
+
+    /// If all of the sites are test support: that of one, which is asked for if any is.
+    fn test_support_at(&self, sites: impl Iterator<Item = Position>) -> Option<TestSupport> {
+        let each: Option<Vec<_>> = sites.map(|at| self.participant(at).test_support).collect();
+        each?.into_iter().max_by_key(|support| support.is_asked_for)
     }
 
     pub fn is_accepted(&self) -> bool {

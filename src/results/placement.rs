@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use sharecheck_analyzer::base::Span;
 use sharecheck_analyzer::project::Workspace;
+use sharecheck_lints::excuse::Excuse;
 use sharecheck_lints::finding::{Position, Site};
 
 use super::checked::{Checked, Entry, Standing};
@@ -60,7 +61,14 @@ fn place(
         let others = choices_among(inversion, &pending, change_at);
         choices.extend(others.into_iter().filter(|choice| choice.change != Change::Nothing));
     }
-    choices.sort_by_key(|choice| Reverse(choice.change));
+    // A site that this run passes over as test support is the last to be pointed at.
+    let excuse_at = |at| inversion.participant(at).test_support.map(Excuse::TestSupport);
+    let is_excused = |at| excuse_at(at).is_some_and(Excuse::holds);
+    choices.sort_by_key(|choice| (is_excused(choice.at), Reverse(choice.change)));
+    if entry.excuse.is_none() && choices.iter().all(|choice| is_excused(choice.at)) {
+        entry.excuse = excuse_at(open[0]);
+    }
+    let is_left_out = entry.excuse.is_some_and(Excuse::holds);
 
     entry.standing = Standing::Hidden;
     entry.finding.severity = inversion.severity;
@@ -70,7 +78,7 @@ fn place(
         let (true, Some(severity)) = (file.reported, severity) else { continue };
         entry.finding.show_cycle(&inversion.cycle, at, step, &open);
         entry.finding.severity = severity;
-        entry.standing = Standing::Shown;
+        entry.standing = if is_left_out { Standing::Excused } else { Standing::Shown };
         entry.file.clone_from(&file.path);
         entry.expression.clone_from(&inversion.participant(at).expression);
         entry.identity.clone_from(&inversion.participant(at).identity);

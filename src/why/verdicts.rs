@@ -9,7 +9,7 @@ use sharecheck_lints::{Decision, RULES, Verdict};
 use super::page::location;
 use crate::base::lines::Lines;
 use crate::base::paths::Paths;
-use crate::results::{Checked, Standing};
+use crate::results::{Checked, Entry, Standing};
 use crate::rules::{self, severity_name};
 use crate::settings::Settings;
 
@@ -24,14 +24,16 @@ pub fn on(line: Span, checked: &Checked, settings: &Settings, paths: &Paths) -> 
         let rule = Vec::from_iter(rules::find(rule));
         settings.switched_off(&rule, [workspace.files[span.file].path.as_path()]).is_empty()
     };
-    let entries = checked.entries.iter().map(|entry| (&entry.finding, standing(entry.standing)));
-    let suppressed =
-        checked.suppressed.iter().map(|finding| (finding, Some("suppressed by a comment")));
+    let entries = checked.entries.iter().map(|entry| (&entry.finding, standing(entry)));
+    let suppressed = checked
+        .suppressed
+        .iter()
+        .map(|finding| (finding, Some("suppressed by a comment".to_owned())));
 
     let mut rows = Vec::new();
     for (finding, left_out) in entries.chain(suppressed) {
         let Finding { rule, message, primary, .. } = finding;
-        let kind = kind(finding, left_out);
+        let kind = kind(finding, left_out.as_deref());
         let (span, text) = if touches(primary.span, line) {
             (primary.span, format!("{kind}: {message}"))
         } else if let Some((span, role)) = role_of(line, finding) {
@@ -111,13 +113,14 @@ fn role_of(line: Span, finding: &Finding) -> Option<(Span, &str)> {
 }
 
 /// Why the report leaves a finding out, if it does.
-fn standing(standing: Standing) -> Option<&'static str> {
-    match standing {
-        Standing::Shown => None,
-        Standing::Hidden => Some("not shown"),
-        Standing::Baselined => Some("in the baseline"),
-        Standing::Old => Some("old: the commit of --since had it"),
-    }
+fn standing(entry: &Entry) -> Option<String> {
+    Some(match entry.standing {
+        Standing::Shown => return None,
+        Standing::Hidden => "not shown".to_owned(),
+        Standing::Excused => format!("left out as {}", entry.excuse?),
+        Standing::Baselined => "in the baseline".to_owned(),
+        Standing::Old => "old: the commit of --since had it".to_owned(),
+    })
 }
 
 /// As `warning`, or `warning (pedantic, in the baseline)`.

@@ -1,5 +1,6 @@
 //! The command, through the real binary and real git.
 
+mod accepted;
 mod baseline;
 mod cases;
 mod command;
@@ -16,6 +17,7 @@ mod since;
 mod since_blame;
 mod suppression;
 mod switched_off;
+mod test_support;
 mod why;
 
 /// `append_aliasing` on line 4, with a fix.

@@ -110,6 +110,25 @@ pub const SERDE_ATTRIBUTE: &str = "serde";
 /// The words that mark test code in an attribute.
 pub const TEST_MARKS: Names = Names(&["test", "bench", "rstest"]);
 
+// Test support, and accepted hazards.
+
+/// The `cfg`s that only a test run sets.
+pub const TEST_SETTINGS: Names = Names(&["test", "doctest", "fuzzing", "loom", "kani"]);
+pub const CLIPPY: &str = "clippy";
+/// A `cfg` and an older feature.
+pub const SET_BY_CLIPPY: Names = Names(&["clippy", "cargo-clippy"]);
+/// Clippy's lints for a guard across an `.await`. The second of each is for configured types.
+pub const AWAIT_HOLDING_LOCK: &[&str] = &["await_holding_lock", "await_holding_invalid_type"];
+pub const AWAIT_HOLDING_CELL: &[&str] =
+    &["await_holding_refcell_ref", "await_holding_invalid_type"];
+pub const RELOCK_IN_IF_LET: &[&str] = &["if_let_mutex"];
+pub const REPEATED_HANDLE: &[&str] = &["rc_clone_in_vec_init"];
+
+/// Clippy's lints for the panic of the method with this name.
+pub fn lints_for_unwrapping(method: &str) -> &'static [&'static str] {
+    if method == "expect" { &["expect_used"] } else { &["unwrap_used"] }
+}
+
 // Name resolution and types.
 
 pub const PRELUDE: Names = Names(&[

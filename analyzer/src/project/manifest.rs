@@ -8,6 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::file_system::{MANIFEST, read_bytes};
+use super::purpose::Stated;
 use super::toml_value::Value;
 use super::{CrateKind, FileSystem, decode_settings};
 use crate::base::{Edition, Problem, ProblemKind, Symbol};
@@ -45,6 +46,7 @@ pub(super) struct PackageTable {
     pub undiscovered: Vec<CrateKind>,
     pub dependencies: Vec<(Section, Declared)>,
     pub default_features: Vec<Symbol>,
+    pub purpose: Stated,
 }
 
 #[derive(Debug)]
@@ -64,6 +66,7 @@ pub(super) struct WorkspaceTable {
     pub edition: Option<Edition>,
     /// Sorted by key.
     pub dependencies: Vec<Declared>,
+    pub purpose: Stated,
 }
 
 #[derive(Debug)]
@@ -88,6 +91,7 @@ pub(super) struct Declared {
     /// Absolute.
     pub path: Option<PathBuf>,
     pub inherited: bool,
+    pub features: Vec<String>,
     pub offset: usize,
 }
 
@@ -186,6 +190,7 @@ fn package(root: Value<'_>, folder: &Path, broken: bool) -> PackageTable {
         targets,
         dependencies: dependencies(root, folder),
         default_features: default_features(root.get("features")),
+        purpose: Stated::read(root, table),
     }
 }
 
@@ -253,6 +258,7 @@ fn declared(table: Value<'_>, folder: &Path) -> impl Iterator<Item = Declared> {
         package: entry.get("package").string(),
         path: entry.get("path").str().map(|path| join(folder, path)),
         inherited: entry.get("workspace").bool() == Some(true),
+        features: entry.get("features").strings(),
         offset: entry.offset(),
     })
 }
@@ -269,6 +275,7 @@ fn workspace(root: Value<'_>, folder: &Path) -> WorkspaceTable {
         version: table.get("package").get("version").string(),
         edition: table.get("package").get("edition").edition(),
         dependencies,
+        purpose: Stated::read(table, table.get("package")),
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::FileSystem;
 use super::file_system::{MANIFEST, parent, without_dots};
 use super::manifest::{Declared, Manifest, Member, Section, join};
-use crate::base::Problem;
+use crate::base::{Problem, Symbol};
 
 /// `cargo vendor` leaves this in each package.
 pub const VENDOR_CHECKSUM: &str = ".cargo-checksum.json";
@@ -34,6 +34,8 @@ pub(super) struct Resolved {
     pub local: Option<Arc<Manifest>>,
     /// Given by `path`, as opposed to patched or vendored.
     pub by_path: bool,
+    /// What its entry or a feature of the dependant asks for.
+    pub features: Vec<Symbol>,
 }
 
 impl<'a> Manifests<'a> {
@@ -238,7 +240,11 @@ impl<'a> Manifests<'a> {
             };
             let folder = source.path.clone().or_else(patched).or_else(vendored);
             let local = folder.and_then(|folder| self.at(&self.fs.resolve_folder(&folder)?));
+            let listed = entry.features.iter().chain(&source.features).map(|it| Symbol::from(it));
+            let forwarded = manifest.package.iter().flat_map(|it| &it.purpose.forwarded_features);
+            let forwarded = forwarded.filter(|(key, _)| *key == entry.key);
             Resolved {
+                features: listed.chain(forwarded.map(|(_, feature)| *feature)).collect(),
                 section: *section,
                 key: entry.key.clone(),
                 package: package.to_owned(),

@@ -17,8 +17,10 @@ mod mount;
 mod package_filter;
 mod package_spec;
 mod plan;
+mod purpose;
 mod select;
 mod selection;
+mod surroundings;
 mod targets;
 mod toml_value;
 mod unparsed;
@@ -33,6 +35,7 @@ pub use git::git_command;
 pub use manifests::VENDOR_CHECKSUM;
 pub use memory::Memory;
 pub use select::VENDOR_FOLDERS;
+pub use surroundings::{Nest, Surroundings};
 pub use workspace::*;
 
 use crate::base::Problem;

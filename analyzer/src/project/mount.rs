@@ -41,6 +41,7 @@ pub(super) fn mount(loader: Loader<'_>, plan: Plan, selection: &Selection) -> Wo
         read_unparsed(builder.loader.fs, selection, &builder.test_code, &plan.left_out, is_loaded);
     let mut workspace = builder.finish();
     workspace.packages = plan.packages;
+    workspace.named_paths = selection.named.clone();
     let problems = &mut workspace.problems;
     problems.extend(plan.problems.into_iter().chain(selection.problems.iter().cloned()));
     // Of equal problems, the gravest is kept.

@@ -13,7 +13,9 @@ use super::manifests::{Manifests, Resolved};
 use super::modules::Unit;
 use super::selection::Selection;
 use super::targets::{Target, targets};
-use super::{Crate, CrateId, CrateKind, Dependency, FileSystem, MountId, Package, PackageId};
+use super::{
+    Crate, CrateId, CrateKind, Dependant, Dependency, FileSystem, MountId, Package, PackageId,
+};
 use crate::base::{Edition, Problem, ProblemKind, Symbol};
 
 #[derive(Default)]
@@ -70,13 +72,32 @@ impl Plan {
                 let cause = "the package has no `src/lib.rs`, `src/main.rs` or other target";
                 plan.problems.push(manifest.warning(0, cause.to_owned()));
             }
+            let package = &mut plan.packages[id];
+            package.is_named = selection.named_packages.contains(&manifest.folder);
+            package.purpose.is_program |= targets.iter().any(|it| it.kind == CrateKind::Binary);
             for target in targets {
                 if !is_dependency || target.kind == CrateKind::Library {
                     plan.add_target(fs, selection, id, target);
                 }
             }
         }
+        plan.add_dependants();
         plan
+    }
+
+    fn add_dependants(&mut self) {
+        for (index, facts) in self.facts.iter().enumerate() {
+            for entry in &facts.dependencies {
+                let local = entry.local.as_ref().and_then(|local| self.ids.get(&local.folder));
+                let Some(&id) = local.filter(|id| id.index() != index) else { continue };
+                let purpose = &mut self.packages[id].purpose;
+                let is_for_tests = entry.section == Section::Development;
+                purpose.dependants.push(Dependant { package: PackageId::new(index), is_for_tests });
+                if !is_for_tests {
+                    purpose.features_in_use.extend(&entry.features);
+                }
+            }
+        }
     }
 
     fn add_package(
@@ -87,6 +108,7 @@ impl Plan {
     ) -> PackageId {
         let (own, shared) = (manifest.package.as_ref(), root.workspace.as_ref());
         let edition = own.and_then(|own| own.edition).or_else(|| shared?.edition);
+        let purpose = own.map(|own| own.purpose.purpose(shared.map(|shared| &shared.purpose)));
         let id = PackageId::new(self.packages.len());
         self.ids.insert(manifest.folder.clone(), id);
         self.packages.push(Package {
@@ -94,6 +116,8 @@ impl Plan {
             version: manifest.version(root).unwrap_or("0.0.0").to_owned(),
             folder: manifest.folder.clone(),
             workspace_root: root.folder.clone(),
+            is_named: false,
+            purpose: purpose.unwrap_or_default(),
         });
         self.facts.push(PackageFacts {
             edition: edition.unwrap_or(FALLBACK_EDITION),

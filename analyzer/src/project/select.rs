@@ -59,6 +59,7 @@ pub(super) fn select(
         None => selector.select_paths(&[(start.clone(), EntryKind::Folder)]),
     }
     selector.check_filter(&start)?;
+    selector.mark_named_packages(&resolve(&request.current_folder)?.0);
     Ok(selector.selection)
 }
 
@@ -133,6 +134,21 @@ impl Selector<'_, '_> {
         for package in asked_for {
             self.selection.problems.extend(package.problem.clone());
             self.selection.packages.insert(package.folder.clone(), package);
+        }
+    }
+
+    fn mark_named_packages(&mut self, current_folder: &Path) {
+        let Self { filter, manifests, selection, .. } = self;
+        for (folder, package) in &selection.packages {
+            let root = manifests.root_of(package);
+            let is_named = |above: &Path| {
+                above != current_folder
+                    && selection.named.contains(above)
+                    && (above == folder || passes_through(&root.folder, above, &TEST_FOLDERS))
+            };
+            if filter.asks_for(manifests, package) || folder.ancestors().any(is_named) {
+                selection.named_packages.insert(folder.clone());
+            }
         }
     }
 

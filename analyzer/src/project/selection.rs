@@ -27,6 +27,8 @@ pub(super) struct Selection {
     pub problems: Vec<Problem>,
     /// The resolved paths that the user gave.
     pub named: FxHashSet<PathBuf>,
+    /// The folders of the packages for which `Package::is_named` holds.
+    pub named_packages: FxHashSet<PathBuf>,
 }
 
 pub(super) struct Candidate {

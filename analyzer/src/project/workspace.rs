@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use crate::base::{Edition, FileId, Problem, SourceFile, Symbol, define_id};
 use crate::syntax::ParsedFile;
 
@@ -24,6 +26,8 @@ pub struct Workspace {
     pub left_out: LeftOut,
     /// The Rust files that are not modelled, such as tests, with their text unless it is lost.
     pub unparsed: Vec<(PathBuf, Option<String>)>,
+    /// The resolved paths of the request.
+    pub named_paths: FxHashSet<PathBuf>,
 }
 
 /// What the request covers, and is still not reported on. Each list is sorted.
@@ -44,6 +48,36 @@ pub struct Package {
     pub folder: PathBuf,
     /// Its own folder, when it is in no workspace.
     pub workspace_root: PathBuf,
+    /// By `--package`, or by a path to it or to the folder of tests around it. The current folder
+    /// does not count, since `.` asks for no more than no path at all.
+    pub is_named: bool,
+    pub purpose: Purpose,
+}
+
+/// What the manifests say about who a package is for.
+#[derive(Debug, Default)]
+pub struct Purpose {
+    /// By `publish = false`, or for want of a version.
+    pub is_unpublished: bool,
+    /// crates.io takes no package without one.
+    pub has_description: bool,
+    /// It builds a binary, or a library for another language.
+    pub is_program: bool,
+    pub is_proc_macro: bool,
+    /// The other packages in view that depend on it.
+    pub dependants: Vec<Dependant>,
+    /// The features that switch something on, or that a feature, a binary or a dependant asks
+    /// for. What a dev-dependency asks for does not count.
+    pub features_in_use: Vec<Symbol>,
+    /// By its `[lints]` table, or the one that it inherits. With `-` as `_`.
+    pub allowed_clippy_lints: Vec<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dependant {
+    pub package: PackageId,
+    /// Through `[dev-dependencies]`.
+    pub is_for_tests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

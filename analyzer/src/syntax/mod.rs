@@ -11,6 +11,7 @@ mod lower;
 pub mod macros;
 mod remap;
 mod scan;
+mod scopes;
 mod types;
 
 pub use body::*;
@@ -19,6 +20,7 @@ pub use item::*;
 pub use scan::limits::{
     MAX_CHAIN, MAX_FILE_BYTES, MAX_ITEM_TOKENS, MAX_NESTING, MAX_PATH_SEGMENTS,
 };
+pub use scopes::{LintLevel, Scope, scopes};
 pub use types::*;
 
 use crate::base::Range;

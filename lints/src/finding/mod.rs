@@ -63,6 +63,15 @@ impl Applicability {
     }
 }
 
+/// The ways, apart from a comment, in which authors can say that they know of a hazard.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AcceptedBy {
+    /// Clippy's names for the same hazard.
+    pub clippy_lints: &'static [&'static str],
+    /// The harm is a panic, which the function's documentation may announce.
+    pub panics_section: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub rule: &'static str,
@@ -83,6 +92,7 @@ pub struct Finding {
     pub suggestion: Option<Suggestion>,
     /// The item around the primary place, such as `Cache::get`.
     pub item: String,
+    pub accepted_by: AcceptedBy,
 }
 
 impl Finding {
@@ -100,6 +110,7 @@ impl Finding {
             help: String::new(),
             suggestion: None,
             item: String::new(),
+            accepted_by: AcceptedBy::default(),
         }
     }
 
@@ -127,6 +138,17 @@ impl Finding {
 
     pub fn severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
+        self
+    }
+
+    pub fn known_to_clippy_as(mut self, lints: &'static [&'static str]) -> Self {
+        self.accepted_by.clippy_lints = lints;
+        self
+    }
+
+    /// Whether the harm is a panic at the primary place.
+    pub fn panics(mut self, panics: bool) -> Self {
+        self.accepted_by.panics_section = panics;
         self
     }
 

@@ -72,10 +72,12 @@ impl Baseline {
             format::add(&mut rows, row);
         }
         let (rewritten, blamed_elsewhere) = baseline.keys_of_cycles(checked, &reach);
+        let for_other_runs = baseline.keys_of_test_support(checked);
         let mut count = checked.shown().count();
         for (key, row) in old {
-            let is_kept =
-                blamed_elsewhere.contains(&key) || !rewritten.contains(&key) && !reach.judges(&key);
+            let is_kept = blamed_elsewhere.contains(&key)
+                || for_other_runs.contains(&key)
+                || !rewritten.contains(&key) && !reach.judges(&key);
             match rows.get_mut(&key) {
                 Some(fresh) => {
                     fresh.unknown = row.unknown;
@@ -106,6 +108,20 @@ impl Baseline {
         }]
     }
 
+    /// A run that asks for the test support that this one leaves out still needs these rows.
+    fn keys_of_test_support(&self, checked: &Checked) -> BTreeSet<Key> {
+        let keys = |entry: &Entry| match &entry.inversion {
+            Some(inversion) => cycles::keys(inversion, &self.anchor),
+            None => vec![self.key(entry)],
+        };
+        let left_out = checked.with(Standing::Excused).filter(|entry| entry.is_test_support());
+        left_out.flat_map(keys).collect()
+    }
+
+    fn key(&self, entry: &Entry) -> Key {
+        Key::new(relative(&entry.file, &self.anchor), entry.identity.clone(), "")
+    }
+
     /// A lock cycle is written whole or left alone, whichever packages its rows are in. These are
     /// the keys of the first kind, and of the second.
     fn keys_of_cycles(
@@ -133,12 +149,11 @@ impl Baseline {
             rows.iter().map(|(key, row)| (key.clone(), row.count)).collect();
         left.retain(|_, count| *count > 0);
         // A hidden finding keeps its row alive, for runs that show it.
-        for standing in [Standing::Shown, Standing::Hidden] {
+        for standing in [Standing::Shown, Standing::Excused, Standing::Hidden] {
             let is_due =
                 |entry: &&mut Entry| entry.standing == standing && entry.inversion.is_none();
             for entry in checked.entries.iter_mut().filter(is_due) {
-                let key = Key::new(relative(&entry.file, &self.anchor), entry.identity.clone(), "");
-                if let Some(count) = left.get_mut(&key).filter(|count| **count > 0) {
+                if let Some(count) = left.get_mut(&self.key(entry)).filter(|count| **count > 0) {
                     *count -= 1;
                     if standing == Standing::Shown {
                         entry.standing = Standing::Baselined;

@@ -122,25 +122,30 @@ impl<'a> Matching<'a> {
 
 fn sightings(checked: &Checked, changes: &Changes) -> Vec<Sighting> {
     let (workspace, mut functions) = (&checked.workspace, Functions::default());
-    let mut sight = |entry, span: Span, identity: &Identity, expression: &str, locks: &str| {
-        let file = &workspace.files[span.file];
-        let masked = [expression, locks].map(|text| changes.mask(text)).join(" ");
-        Sighting {
-            entry,
-            site: None,
-            tied: None,
-            what: format!("{} {} {}", identity.rule, identity.code, code(locks, |_| false)),
-            masked_what: format!("{} {masked}", identity.rule),
-            item: identity.item.clone(),
-            file: file.path.clone(),
-            line: code(&line_at(&file.text, 0, span), |_| false),
-            function: changes.function_at(workspace, &mut functions, span).map(|it| it.hash),
-        }
-    };
+    let mut sight =
+        |entry: usize, span: Span, identity: &Identity, expression: &str, locks: &str| {
+            let file = &workspace.files[span.file];
+            let masked = [expression, locks].map(|text| changes.mask(text)).join(" ");
+            // What was left out as test support is new once it is part of the product.
+            let is_test_support = checked.entries[entry].is_test_support();
+            let rule = format!("{} {is_test_support}", identity.rule);
+            Sighting {
+                entry,
+                site: None,
+                tied: None,
+                what: format!("{rule} {} {}", identity.code, code(locks, |_| false)),
+                masked_what: format!("{rule} {masked}"),
+                item: identity.item.clone(),
+                file: file.path.clone(),
+                line: code(&line_at(&file.text, 0, span), |_| false),
+                function: changes.function_at(workspace, &mut functions, span).map(|it| it.hash),
+            }
+        };
     let mut sightings = Vec::new();
     for (index, entry) in checked.entries.iter().enumerate() {
         let Some(inversion) = &entry.inversion else {
-            if entry.standing != Standing::Hidden {
+            // Like a suppressed finding, an accepted one is new once that is taken back.
+            if entry.standing != Standing::Hidden && !entry.is_accepted_in_source() {
                 let span = entry.finding.primary.span;
                 sightings.push(sight(index, span, &entry.identity, &entry.expression, ""));
             }

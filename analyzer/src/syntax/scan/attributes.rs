@@ -41,7 +41,7 @@ impl Attributes {
     }
 
     /// The first token inside each attribute.
-    fn paths(self, tokens: &Tokens) -> impl Iterator<Item = usize> {
+    pub fn paths(self, tokens: &Tokens) -> impl Iterator<Item = usize> {
         let own = tokens.siblings(self.start).take_while(move |&at| at < self.end);
         own.filter(|&at| tokens.is_group(at)).map(|open| open + 1)
     }

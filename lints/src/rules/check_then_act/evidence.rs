@@ -27,6 +27,7 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
     };
     context
         .finding(function, message, label(function, access.event, outcome))
+        .panics(matches!(hazard.consequence, Consequence::Panic { .. }))
         .label(function.event_span(learnt), "learnt under this lock, which is then released")
         .label(function.event_span(access.acquisition), "locked anew here")
         .labels(remover_label(function, hazard.consequence))

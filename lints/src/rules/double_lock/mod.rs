@@ -5,7 +5,7 @@ mod vetoes;
 
 use sharecheck_analyzer::base::FixSteps;
 use sharecheck_analyzer::facts::locks::{Conflict, Nesting};
-use sharecheck_analyzer::models::LockKind;
+use sharecheck_analyzer::models::{LockKind, names};
 use sharecheck_analyzer::program::Func;
 
 use self::vetoes::Hazard;
@@ -91,6 +91,9 @@ fn report(
     {
         let message = format!("`{}` takes it to write", writer.name());
         finding = finding.label(writer.event_span(site.event), message);
+    }
+    if guards::syntax::is_temporary_of_if_let(function, nesting.held) {
+        finding = finding.known_to_clippy_as(names::RELOCK_IN_IF_LET);
     }
     let (help, suggestion) =
         guards::advice::or_in_general(steps, GENERAL_HELP, || fix::advice(function, nesting));

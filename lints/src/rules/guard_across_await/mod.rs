@@ -6,7 +6,7 @@ mod vetoes;
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::FixSteps;
 use sharecheck_analyzer::flow::{EventId, EventKind, GuardId, Held};
-use sharecheck_analyzer::models::LockKind;
+use sharecheck_analyzer::models::{LockKind, names};
 use sharecheck_analyzer::program::Func;
 
 use self::vetoes::Judge;
@@ -93,9 +93,11 @@ fn report(
         Some(name) => name.to_owned(),
         None => wording::describe(function, guard.lock),
     };
-    let (state, consequence) = match guard.kind {
-        LockKind::Cell | LockKind::AtomicCell => ("borrowed", "borrows it can panic"),
-        _ => ("locked", "wants it blocks its thread"),
+    let (state, consequence, lints) = match guard.kind {
+        LockKind::Cell | LockKind::AtomicCell => {
+            ("borrowed", "borrows it can panic", names::AWAIT_HOLDING_CELL)
+        }
+        _ => ("locked", "wants it blocks its thread", names::AWAIT_HOLDING_LOCK),
     };
     let message =
         format!("`{name}` stays {state} across an `.await`, so another task that {consequence}");
@@ -104,6 +106,7 @@ fn report(
     context
         .finding(function, message, wording::label(function, event, "the task is suspended here"))
         .labels(guards::story::labels(function, held))
+        .known_to_clippy_as(lints)
         .help(help)
         .suggest(suggestion)
 }

@@ -90,6 +90,7 @@ fn report(context: &Context<'_>, function: Func<'_>, mismatch: &Mismatch) -> Fin
     let message = format!("this index ranges over `{ranged}`, but is used only on `{indexed}`");
     context
         .finding(function, message, wording::label(function, mismatch.event, "may be out of range"))
+        .panics(true)
         .label(
             function.value_span(mismatch.bound),
             "the index comes from this collection, whose elements go unused",

@@ -22,7 +22,7 @@ mod unwrap;
 mod vetoes;
 
 use rustc_hash::FxHashMap;
-use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 
 use self::evidence::Evidence;
@@ -158,10 +158,13 @@ fn report(
     let field = wording::describe(function, path);
     let message = format!("`{field}` is unwrapped unchecked, but {}", evidence.reason);
     let primary = Label::new(function.call_span(call.event), "panics when it is `None`");
+    let method = function.called_name(call.event).unwrap_or_default();
     let declaration = (unwrap.declared_field())
         .map(|id| Label::new(function.defs.field_span(id), "declared optional here"));
     context
         .finding(function, message, primary)
+        .panics(true)
+        .known_to_clippy_as(names::lints_for_unwrapping(method))
         .labels(declaration)
         .labels(evidence.label)
         .help(advice.help)

@@ -1,7 +1,7 @@
 //! The names and places in the source that a guard's story mentions.
 
 use sharecheck_analyzer::base::{Range, Span};
-use sharecheck_analyzer::flow::GuardId;
+use sharecheck_analyzer::flow::{GuardId, Held, Life};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, LocalId};
 
@@ -25,6 +25,11 @@ pub fn construct_name(function: Func<'_>, expr: ExprId) -> &'static str {
         ExprKind::Macro(_) => "macro call",
         _ => "statement",
     }
+}
+
+pub fn is_temporary_of_if_let(function: Func<'_>, held: Held) -> bool {
+    let Life::Temporary(owner) = held.life else { return false };
+    matches!(function.body.kind(owner), ExprKind::If { .. })
 }
 
 pub fn last_character(function: Func<'_>, expr: ExprId) -> Span {

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::flow::{ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, Class};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, Literal};
 
@@ -176,6 +176,7 @@ fn report(
         |field| Label::new(function.defs.field_span(field), "clones share this field");
     context
         .finding(function, message, primary)
+        .known_to_clippy_as(names::REPEATED_HANDLE)
         .labels(field.map(declaration))
         .help("build each element anew, in a closure or a loop")
         .suggest(fix::build_each_anew(function, repetition.expr))
