@@ -40,7 +40,7 @@ proptest! {
 #[test]
 fn a_chain_ends_before_what_syn_has_to_see() {
     assert_body("if a.x { b.y }", "(If (.x a#0) {(.y b#1)})");
-    assert_body("a.x..b.y", "(.. (.x a#0) (.y b#1))");
+    assert_body("a.x..b.y", "(from.. (.x a#0) (.y b#1))");
     assert_body("a.x = b.y == a.z", "(= (.x a#0) (Eq (.y b#1) (.z a#0)))");
     assert_body("match a { S(x) => S(x) }", "(match[S(0: x#2)] a#0 (Call S x#2))");
     assert_body("a.x.0.1", "(.1 (.0 (.x a#0)))");
