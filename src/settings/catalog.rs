@@ -28,6 +28,8 @@ pub struct Catalog<'w> {
     /// `use my_sync::*`.
     opened: BTreeSet<&'w str>,
     words: BTreeSet<&'w str>,
+    /// The names that follow `fn` or a dot.
+    methods: BTreeSet<&'w str>,
 }
 
 impl<'w> Catalog<'w> {
@@ -52,6 +54,10 @@ impl<'w> Catalog<'w> {
         self.words.contains(word)
     }
 
+    pub fn methods(&self) -> impl Iterator<Item = &'w str> {
+        self.methods.iter().copied()
+    }
+
     /// What the crate may have of this kind.
     pub fn candidates(&self, krate: &str, items: &[Item]) -> Vec<&'w str> {
         if self.opened.contains(krate) {
@@ -66,6 +72,9 @@ impl<'w> Catalog<'w> {
         let code: Vec<&str> = code.map(|token| token.text).collect();
         let code = without_raw_prefixes(&code);
         self.words.extend(code.iter().filter(|text| is_name(text)));
+        let methods =
+            code.windows(2).filter(|pair| matches!(pair[0], "." | "fn") && is_name(pair[1]));
+        self.methods.extend(methods.map(|pair| pair[1]));
         self.add_definitions(&code, krate.name.as_str());
         for (at, word) in code.iter().enumerate().filter(|(_, text)| is_name(text)) {
             let rest = &code[at + 1..];

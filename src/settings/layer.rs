@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use sharecheck_analyzer::models::{UserModels, builtin_locks};
+use sharecheck_analyzer::models::{BUILTIN_LOCKS, LockForm, LockMethod, Locking, Mode, UserModels};
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
@@ -34,6 +34,8 @@ pub struct ModelEntry {
     /// `locks`, `handles`, `spawns` or `specs`.
     pub key: &'static str,
     pub path: String,
+    /// The path is that of a lock, and then of one of its `methods`.
+    pub is_lock_method: bool,
     pub line: usize,
 }
 
@@ -115,18 +117,25 @@ fn models(table: &Value<'_>, lines: &Lines<'_>) -> Result<(UserModels, Vec<Model
     let (mut models, mut written) = (UserModels::default(), Vec::new());
     for (key, value) in entries(table)? {
         let key = known(key, &["locks", "handles", "spawns", "specs"])?;
-        let mut path = |text: &str, span: Range<usize>| {
+        let mut path = |text: &str, span: Range<usize>, is_lock_method| {
             let (line, path) = (lines.index(span.start) + 1, rust_path(text, span)?);
-            written.push(ModelEntry { key, path: path.clone(), line });
+            written.push(ModelEntry { key, path: path.clone(), is_lock_method, line });
             Ok(path)
         };
         let paths = match key {
             "locks" => {
-                let builtin: Vec<_> =
-                    builtin_locks().into_iter().map(|name| (name, name)).collect();
-                for (own, like) in entries(value)? {
-                    let own = path(own.get_ref(), own.span())?;
-                    models.locks.push((own, choice(like, &builtin)?.to_owned()));
+                for (own, description) in entries(value)? {
+                    let own = path(own.get_ref(), own.span(), false)?;
+                    let (like, methods) = lock(description)?;
+                    if methods.is_empty() {
+                        models.locks.push((own.clone(), like.to_owned()));
+                    }
+                    for (name, form) in methods {
+                        let (span, name) = (name.span(), name.get_ref().to_string());
+                        path(&format!("{own}::{name}"), span, true)?;
+                        let (lock, like) = (own.clone(), like.to_owned());
+                        models.lock_methods.push(LockMethod { lock, like, name, form });
+                    }
                 }
                 continue;
             }
@@ -135,17 +144,60 @@ fn models(table: &Value<'_>, lines: &Lines<'_>) -> Result<(UserModels, Vec<Model
             _ => &mut models.specs,
         };
         for entry in list(value)? {
-            paths.push(path(string(entry)?, entry.span())?);
+            paths.push(path(string(entry)?, entry.span(), false)?);
         }
     }
     written.sort_by_key(|entry| entry.line);
     Ok((models, written))
 }
 
+type Methods<'v, 'a> = Vec<(&'v Key<'a>, LockForm)>;
+
+/// The name of a built-in lock, or a table of `like` and `methods`.
+fn lock<'v, 'a>(description: &'v Value<'a>) -> Result<(&'static str, Methods<'v, 'a>)> {
+    let builtin = |value| choice(value, &BUILTIN_LOCKS.map(|lock| (lock.0, lock)));
+    if description.get_ref().as_table().is_none() {
+        return Ok((builtin(description)?.0, Vec::new()));
+    }
+    let (mut like, mut table) = (None, None);
+    for (key, value) in entries(description)? {
+        match known(key, &["like", "methods"])? {
+            "like" => like = Some(builtin(value)?),
+            _ => table = Some(value),
+        }
+    }
+    let Some((like, locking)) = like else {
+        let message = "a lock needs `like`, the built-in lock that waits as it does";
+        return Err(mistake(description.span(), message));
+    };
+    let Some(table) = table else { return Ok((like, Vec::new())) };
+    if locking == Locking::ByKey {
+        return Err(mistake(table.span(), format!("a lock like `{like}` cannot have `methods`")));
+    }
+    let mut methods = Methods::new();
+    for (name, value) in entries(table)? {
+        let form = choice(value, &LockForm::NAMES)?;
+        if !is_name(name.get_ref()) {
+            return Err(mistake(name.span(), "expected the bare name of a method, as `acquire`"));
+        }
+        if form.mode() == Some(Mode::Read) && locking == Locking::Exclusive {
+            let message = format!("`{like}` has no readers; use a `write` form, or an `RwLock`");
+            return Err(mistake(value.span(), message));
+        }
+        methods.push((name, form));
+    }
+    if methods.iter().all(|(_, form)| form.mode().is_none()) {
+        return Err(mistake(table.span(), "`methods` needs one that takes the lock"));
+    }
+    Ok((like, methods))
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
 fn rust_path(written: &str, span: Range<usize>) -> Result<String> {
     let path = written.trim().trim_start_matches("::").replace('-', "_");
-    let is_name =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     if path.split("::").all(is_name) && !path.starts_with("crate::") {
         return Ok(path);
     }

@@ -188,6 +188,7 @@ impl Settings {
         let mut all = UserModels::default();
         for Layer { models, .. } in self.all_layers() {
             all.locks.extend_from_slice(&models.locks);
+            all.lock_methods.extend_from_slice(&models.lock_methods);
             all.handles.extend_from_slice(&models.handles);
             all.spawns.extend_from_slice(&models.spawns);
             all.specs.extend_from_slice(&models.specs);

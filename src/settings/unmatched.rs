@@ -24,6 +24,12 @@ pub fn unmatched_models(layer: &Layer, workspace: &Workspace, paths: &Paths) -> 
         catalog.read(&file.text, &everything.crates[*owner]);
     }
     doubtful.retain(|entry| !matches(entry, &catalog));
+    // The methods of a lock that matches nothing are the same mistake.
+    let paths: Vec<&str> = doubtful.iter().map(|entry| &*entry.path).collect();
+    doubtful.retain(|entry| {
+        !entry.is_lock_method
+            || entry.path.rsplit_once("::").is_none_or(|it| !paths.contains(&it.0))
+    });
     let warning = |entry: &ModelEntry| {
         let advice = match nearest_path(entry, &catalog) {
             Some(path) => format!("the nearest is `{path}`"),
@@ -80,6 +86,7 @@ fn is_method(entry: &ModelEntry, owner: &str) -> bool {
 
 fn items(entry: &ModelEntry) -> &'static [Item] {
     match entry.key {
+        _ if entry.is_lock_method => &[Item::Function],
         "spawns" => &[Item::Function],
         "specs" => &[Item::Type, Item::Module],
         _ => &[Item::Type],
@@ -111,6 +118,10 @@ fn nearest_path(entry: &ModelEntry, catalog: &Catalog<'_>) -> Option<String> {
     match &mut segments[..] {
         [_, .., owner, _] if is_method(entry, owner) && !catalog.has(krate, Item::Type, owner) => {
             *owner = closest(*owner, &[Item::Type])?;
+        }
+        // No path leads to the methods of an outside type, so only their calls show them.
+        [_, .., owner, last] if is_method(entry, owner) => {
+            *last = Some(nearest(name, catalog.methods())).filter(|it| !it.is_empty())?;
         }
         [_, .., last] => *last = closest(name, items(entry))?,
         _ => segments.push(closest(name, items(entry))?),

@@ -4,6 +4,7 @@ mod accepted;
 mod baseline;
 mod cases;
 mod command;
+mod described;
 mod fix;
 mod formats;
 mod input;

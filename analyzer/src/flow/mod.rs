@@ -205,6 +205,8 @@ pub struct Guard {
     pub upgrades: bool,
     /// Of a channel, whose other end writes even if it is not in view.
     pub is_of_channel: bool,
+    /// Taken by a method that the settings name, which may do more than lock.
+    pub is_described: bool,
     pub event: EventId,
     pub expr: ExprId,
     /// Where a callee took it.
@@ -368,6 +370,7 @@ impl Guard {
             tried: false,
             upgrades: false,
             is_of_channel: false,
+            is_described: false,
             event: EventId::ENTRY,
             expr,
             taken_in_callee: None,

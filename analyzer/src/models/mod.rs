@@ -3,12 +3,14 @@
 pub mod names;
 mod parse;
 mod row;
+mod user;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use row::{Actions, Class, DataOrigin, Family, LockKind, Mode, Operator, Row, Term};
+pub use user::{BUILTIN_LOCKS, LockForm, LockMethod, Locking, UserModels};
 
 use crate::base::Symbol;
 
@@ -19,36 +21,6 @@ const TABLES: [&str; 5] = [
     include_str!("tasks.table"),
     include_str!("libraries.table"),
 ];
-
-/// A project's own rows for the model table. Each entry is a path such as `my_crate::sync::Lock`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct UserModels {
-    /// A lock type, and the built-in lock that it behaves like, such as `parking_lot::Mutex`.
-    pub locks: Vec<(String, String)>,
-    /// Pointer types whose clones share their target, like `Arc`.
-    pub handles: Vec<String>,
-    /// Functions that run their last argument on another thread or task.
-    pub spawns: Vec<String>,
-    /// Types, modules or crates whose optional fields come from outside the program.
-    pub specs: Vec<String>,
-}
-
-/// The built-in locks that a project's own lock can be declared to behave like.
-pub fn builtin_locks() -> Vec<&'static str> {
-    vec![
-        "std::sync::Mutex",
-        "std::sync::RwLock",
-        "std::cell::RefCell",
-        "parking_lot::Mutex",
-        "parking_lot::RwLock",
-        "parking_lot::ReentrantMutex",
-        "tokio::sync::Mutex",
-        "tokio::sync::RwLock",
-        "spin::Mutex",
-        "spin::RwLock",
-        "dashmap::DashMap",
-    ]
-}
 
 /// An item's crate, its name, and the segment between them that comes last. Re-exports make the
 /// rest of a path unreliable.
@@ -115,6 +87,10 @@ pub struct Models {
     described_crates: FxHashSet<Symbol>,
     /// The paths that came from `UserModels`, which may name the project's own items.
     declared: FxHashSet<ItemPath>,
+    /// By the names of their owner and their own, which is all that an outside type keeps.
+    declared_methods: FxHashMap<(Symbol, Symbol), Arc<Row>>,
+    described_locks: FxHashSet<Family>,
+    releases: FxHashSet<Symbol>,
 }
 
 impl Models {
@@ -162,11 +138,16 @@ impl Models {
 
     fn add_family(&mut self, name: &str, words: &[&str]) -> Family {
         let (paths, class): (Vec<&str>, Vec<&str>) = words.iter().partition(|w| w.contains("::"));
-        let family = Family { index: self.methods.len() as u16, class: parse::class(&class) };
+        let family = self.new_family(name, parse::class(&class));
+        self.types.extend(paths.iter().map(|path| (ItemPath::parse(path), family)));
+        family
+    }
+
+    fn new_family(&mut self, name: &str, class: Class) -> Family {
+        let family = Family { index: self.methods.len() as u16, class };
         self.methods.push(FxHashMap::default());
         self.constructors.push(FxHashMap::default());
         self.names.insert(name.into(), family);
-        self.types.extend(paths.iter().map(|path| (ItemPath::parse(path), family)));
         family
     }
 
@@ -181,35 +162,6 @@ impl Models {
                 (None, _) => self.functions.insert(ItemPath::parse(name), row),
             };
         }
-    }
-
-    fn add_user_rows(&mut self, user: &UserModels) {
-        let handles = user.handles.iter().map(|path| (path, "std::sync::Arc"));
-        for (path, like) in user.locks.iter().map(|(path, like)| (path, &**like)).chain(handles) {
-            if let Some(family) = self.family(ItemPath::parse(like)) {
-                for path in self.declare(path) {
-                    self.types.insert(path, family);
-                }
-            }
-        }
-        let spawn = Arc::new(parse::row("-> Task(ran) ! spawns").1);
-        for path in &user.spawns {
-            for path in self.declare(path) {
-                self.functions.insert(path, Arc::clone(&spawn));
-            }
-        }
-        for path in &user.specs {
-            let path = ItemPath::parse(path);
-            self.origins.insert(ItemPath { parent: None, ..path }, DataOrigin::Declared);
-        }
-    }
-
-    /// The path as written, and as it reads from wherever the item is defined.
-    fn declare(&mut self, path: &str) -> Vec<ItemPath> {
-        let path = ItemPath::parse(path);
-        let paths: Vec<_> = std::iter::once(path).chain(path.in_any_module()).collect();
-        self.declared.extend(&paths);
-        paths
     }
 
     pub fn known(&self) -> Known {
@@ -337,7 +289,7 @@ mod tests {
     #[test]
     fn every_lock_offered_in_settings_is_described() {
         let models = Models::new(&UserModels::default());
-        for lock in builtin_locks() {
+        for (lock, _) in BUILTIN_LOCKS {
             let family = models.family(ItemPath::parse(lock));
             assert!(family.is_some_and(|family| family.class.is_lock()), "{lock}");
         }

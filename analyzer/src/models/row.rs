@@ -216,6 +216,8 @@ pub struct Row {
     pub locks: Option<Mode>,
     /// A closure among its arguments is run, rather than stored.
     pub runs_closure: bool,
+    /// For an acquisition that the settings name, how its lock waits.
+    pub described: Option<LockKind>,
 }
 
 /// A value in terms of a call's arguments. It gives the type and the aliasing at once.

@@ -34,7 +34,9 @@ pub fn reading_method(function: Func<'_>, lock: Ty) -> Option<&'static str> {
     let (Head::Model(family), Class::Lock(kind)) = (lock.head(), lock.class()) else {
         return None;
     };
-    if matches!(kind, LockKind::Custom | LockKind::Sharded) {
+    if matches!(kind, LockKind::Custom | LockKind::Sharded)
+        || function.defs.models.is_described_lock(family)
+    {
         return None;
     }
     let locks = |name: &&str| {

@@ -62,6 +62,7 @@ impl<'a> Hazard<'a> {
         let is_possible = !binding.annotated
             && !matches!(function.body.kind(initializer), ExprKind::Cfg { .. })
             && function.guards[guard].kind != LockKind::Custom
+            && !function.guards[guard].is_described
             && data.class().is_collection()
             && interference::can_copy(function, data)
             && self.is_only_access(guard, binding)

@@ -132,6 +132,10 @@ impl<'b> Builder<'b, '_> {
             self.resolved(name, owner, CallTarget::Function(id));
             return Some(self.call_function(id, args, known));
         }
+        if let Some(row) = self.described_method(owner, name) {
+            self.resolved(name, owner, CallTarget::Modelled);
+            return Some(self.apply(RowCall::new(row, name, args)));
+        }
         if let (names::CLONE, &[original]) = (name.as_str(), args) {
             self.resolved(name, owner, CallTarget::Modelled);
             let original = self.target(original);
@@ -205,6 +209,7 @@ impl<'b> Builder<'b, '_> {
         let args = self.eval_all(&call.args);
         let operands = Operands { receiver, name, args: &args, hint };
         self.flow.counts.calls += 1;
+        self.release_described(receiver, name);
         if let Some(value) = self.dispatch(operands) {
             return value;
         }
@@ -231,6 +236,9 @@ impl<'b> Builder<'b, '_> {
             Some(Method::Row(row)) => Some(self.call_row(row, target, call, CallTarget::Modelled)),
             Some(Method::Function(id)) => Some(self.call_method(id, target, call)),
             Some(Method::Blanket(id)) => Some(self.call_method(id, outermost, call)),
+            None if let Some(row) = self.described_method(self.ty(target), call.name) => {
+                Some(self.call_row(row, target, call, CallTarget::Modelled))
+            }
             None if self.unwraps_plain_guard(outermost, call.name) => {
                 self.resolved(call.name, self.ty(outermost), CallTarget::ByConvention);
                 Some(outermost)

@@ -63,11 +63,10 @@ impl Builder<'_, '_> {
     ) -> ValueId {
         let types = self.types;
         let (syntax, signature) = (types.defs.functions[callee].syntax, types.signature(callee));
-        let declared =
-            types.method_path(callee).filter(|path| types.defs.models.is_declared(*path));
-        if let Some(row) = declared.and_then(|path| types.defs.models.function(path)) {
+        if let Some(row) = self.described_function(callee) {
             return self.apply(RowCall {
                 is_method: syntax.has_self,
+                callee: Some(callee),
                 ..RowCall::new(row, syntax.name, args)
             });
         }
@@ -167,6 +166,7 @@ impl Builder<'_, '_> {
             || self.types.has_guard(output)
             || output.class() == Class::Option
             || output.adt().is_some()
+            || self.may_be_described_guard(output)
             || args.iter().any(|&arg| self.is_runnable(arg))
     }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod control;
+mod described;
 mod dominators;
 mod exprs;
 mod functions;

@@ -2,6 +2,7 @@
 
 use super::Values;
 use crate::base::Symbol;
+use crate::defs::FnId;
 use crate::flow::{EventId, ValueId};
 use crate::models::Row;
 use crate::types::Ty;
@@ -12,6 +13,8 @@ pub(super) struct RowCall<'b> {
     pub name: Symbol,
     pub args: Values,
     pub is_method: bool,
+    /// The function in view that the settings give this row.
+    pub callee: Option<FnId>,
     /// The type before `::name`.
     pub own: Ty,
     /// The type in the turbofish, or the one wanted of the result.
@@ -30,6 +33,7 @@ impl<'b> RowCall<'b> {
             name,
             args: args.into(),
             is_method: false,
+            callee: None,
             own,
             hint,
             event: None,

@@ -11,7 +11,7 @@ use crate::types::{Head, Ty};
 
 impl<'b> Builder<'b, '_> {
     pub(super) fn apply(&mut self, call: RowCall<'b>) -> ValueId {
-        if call.row.actions.contains(Actions::ASYNC) {
+        if self.waits_for_await(&call) {
             return self.thunk(Ty::model(self.defs.known.future, &[]), Work::Acquire(call));
         }
         if let Some(attempt) = self.timed_future(&call) {
@@ -21,6 +21,9 @@ impl<'b> Builder<'b, '_> {
     }
 
     pub(super) fn apply_now(&mut self, mut call: RowCall<'b>) -> ValueId {
+        if let Some(result) = self.call_described(&call) {
+            return result;
+        }
         let (row, actions) = (call.row, call.row.actions);
         if call.is_method {
             call.own = self.ty(call.arg(0));
@@ -72,6 +75,7 @@ impl<'b> Builder<'b, '_> {
         let (kind, is_of_channel) = match self.ty(lock).class() {
             Class::Lock(kind) => (kind, false),
             Class::Sender => (LockKind::Blocking, true),
+            _ if let Some(kind) = call.row.described => (kind, false),
             _ => return lock,
         };
         let key = if actions.contains(Actions::KEYED) { Some(self.key(call.arg(1))) } else { None };
@@ -80,6 +84,7 @@ impl<'b> Builder<'b, '_> {
             key,
             tried,
             is_of_channel,
+            is_described: call.row.described.is_some(),
             ..Guard::new(self.path(lock), kind, mode, self.expr)
         };
         let guard = self.acquire(guard, actions.contains(Actions::LAZY));
@@ -213,6 +218,9 @@ impl<'b> Builder<'b, '_> {
             let (event, result) = self.spawn(closure, args, is_managed);
             call.spawn = Some(event);
             return result;
+        }
+        if call.row.described.is_some() {
+            return self.run_under_lock(call, closure, args);
         }
         let timings = [
             (Actions::ONCE, Timing::Once),

@@ -176,7 +176,7 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// Runs a closure, and then the future that it returns.
-    fn run_to_end(&mut self, callable: ValueId, args: &[ValueId]) -> ValueId {
+    pub(super) fn run_to_end(&mut self, callable: ValueId, args: &[ValueId]) -> ValueId {
         let result = self.run(callable, args);
         let is_future =
             |index: usize| !matches!(self.thunks[index].work, Work::Closure(_) | Work::Function(_));

@@ -65,7 +65,8 @@ pub fn guard_at(function: Func<'_>, event: EventId) -> Option<GuardId> {
 
 /// The expression whose value is the guard itself, out of any `Result` or future.
 pub fn guard_expr(function: Func<'_>, guard: GuardId) -> Option<ExprId> {
-    if function.guards[guard].param.is_some() {
+    // What a described method does besides locking is not known, so no fix may touch it.
+    if function.guards[guard].param.is_some() || function.guards[guard].is_described {
         return None;
     }
     let mut expr = function.guards[guard].expr;
