@@ -58,7 +58,7 @@ pub static CLOSURE_DEPTH: Limit =
 pub static CLOSURE_RERUNS: Limit = Limit {
     name: "closure-reruns",
     size: 200_000,
-    counts: "expressions that one function evaluates again for further calls of its closures",
+    counts: "expressions that one function evaluates again, for closures and listed handles",
 };
 pub static RECURSIVE_GETTERS: Limit = Limit {
     name: "recursive-getters",

@@ -207,6 +207,8 @@ pub struct Guard {
     pub is_of_channel: bool,
     /// Taken by a method that the settings name, which may do more than lock.
     pub is_described: bool,
+    /// Taken by an `async` method, whatever the lock's other methods do.
+    pub is_awaited: bool,
     pub event: EventId,
     pub expr: ExprId,
     /// Where a callee took it.
@@ -371,6 +373,7 @@ impl Guard {
             upgrades: false,
             is_of_channel: false,
             is_described: false,
+            is_awaited: false,
             event: EventId::ENTRY,
             expr,
             taken_in_callee: None,

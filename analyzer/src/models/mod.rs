@@ -70,6 +70,7 @@ pub struct Known {
     pub vec: Family,
     pub weak: Family,
     pub lazy: Family,
+    pub as_ref: Family,
     pub thread_local: Family,
 }
 
@@ -182,6 +183,7 @@ impl Models {
             vec: named("Vec"),
             weak: named("Weak"),
             lazy: named("Lazy"),
+            as_ref: named("AsRef"),
             thread_local: named("ThreadLocal"),
         }
     }
@@ -204,7 +206,14 @@ impl Models {
 
     /// Whether a framework gives every handler that asks for this type the same value.
     pub fn is_extractor(&self, family: Family) -> bool {
-        ["State", "AxumState"].iter().any(|name| self.named(Symbol::from(name)) == family)
+        ["State", "AxumState", "ActixData"]
+            .iter()
+            .any(|name| self.named(Symbol::from(name)) == family)
+    }
+
+    /// Whether this holds a whole value that a store replaces.
+    pub fn is_swap(&self, family: Family) -> bool {
+        ["ArcSwap", "ArcSwapOption"].iter().any(|name| self.named(Symbol::from(name)) == family)
     }
 
     /// The name under which the table lists a package.

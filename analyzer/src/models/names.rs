@@ -154,6 +154,7 @@ pub const NUMBER_TYPES: Names = Names(&[
 pub const CLOSURE_TRAITS: Names =
     Names(&["Fn", "FnMut", "FnOnce", "AsyncFn", "AsyncFnMut", "AsyncFnOnce"]);
 pub const FUTURE_TRAITS: Names = Names(&["Future", "IntoFuture"]);
+pub const LENDING_TRAITS: Names = Names(&["AsRef", "AsMut", "Borrow", "BorrowMut"]);
 pub const DEREF_TRAITS: Names = Names(&["Deref", "DerefMut"]);
 /// How the name of an iterator trait ends, in std, rayon and others.
 pub const ITERATOR_TRAITS: Words = Words("iterator");
@@ -180,7 +181,50 @@ pub const DEFAULT: &str = "default";
 pub const COPY_TRAIT: &str = "Copy";
 pub const DEFAULT_TRAIT: &str = "Default";
 pub const ITER: &str = "iter";
-pub const CONSUME_AN_ITERATOR: Names = Names(&["extend", "from_iter"]);
+pub const CONSUME_AN_ITERATOR: Names = Names(&[
+    "extend",
+    "from_iter",
+    "par_extend",
+    "splice",
+    "join",
+    "join_all",
+    "try_join_all",
+    "select_all",
+    "collect_seq",
+    "collect_map",
+    "entries",
+    "args",
+    "envs",
+]);
+pub const BORROW: &str = "borrow";
+pub const ONCE: &str = "once";
+pub const FIRST: &str = "first";
+pub const LAST: &str = "last";
+pub const REV: &str = "rev";
+pub const ENUMERATE: &str = "enumerate";
+pub const CHAIN: &str = "chain";
+pub const YIELD_THE_SAME: Names = Names(&["iter", "into_iter", "copied", "cloned", "as_slice"]);
+pub const YIELD_THE_VALUES: Names = Names(&["values", "into_values"]);
+pub const LOOK_UP_AN_ELEMENT: Names = Names(&["get"]);
+pub const ADD_AT_THE_END: Names = Names(&["push", "push_back"]);
+pub const LEAVE_THE_ELEMENTS: Names = Names(&[
+    "get",
+    "first",
+    "last",
+    "len",
+    "is_empty",
+    "contains_key",
+    "keys",
+    "values",
+    "into_values",
+    "iter",
+    "into_iter",
+    "as_slice",
+    "clone",
+    "reserve",
+]);
+pub const CONVERT_A_KEY: Names = Names(&["to_string", "to_owned", "into"]);
+pub const COMPARE_ADDRESSES: Names = Names(&["eq", "ptr_eq", "addr_eq", "as_ptr"]);
 pub const INTO_ITER: &str = "into_iter";
 pub const TAKE: &str = "take";
 /// What a call of a closure goes by, as in `Fn::call`.

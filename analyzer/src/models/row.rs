@@ -195,6 +195,8 @@ bitflags::bitflags! {
         const DROPS = 1 << 56;
         /// A macro whose result holds each of its arguments, or what awaiting each gives.
         const GATHERS = 1 << 57;
+        /// Lets a task run on that would end with its handle.
+        const DETACHES = 1 << 58;
 
         const CHANGES = Self::GROWS.bits() | Self::SHRINKS.bits() | Self::DRAINS.bits()
             | Self::REORDERS.bits() | Self::WRITES.bits();

@@ -119,6 +119,9 @@ impl<'t, 'w> Lowering<'t, 'w> {
             name if names::DEREF_TRAITS.contains(name) => {
                 Some(Ty::model(self.types.defs.known.lazy, &[bound?]))
             }
+            name if names::LENDING_TRAITS.contains(name) => {
+                Some(Ty::model(self.types.defs.known.as_ref, &types))
+            }
             name if names::ITERATOR_TRAITS.end(name) => {
                 Some(Ty::model(self.types.defs.known.iterator, &[bound?]))
             }

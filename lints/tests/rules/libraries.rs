@@ -5,8 +5,8 @@ use sharecheck_analyzer::models::UserModels;
 use crate::support::markers::assert_markers;
 use crate::support::sources::Sources;
 
-const CRATES: &str = "anyhow arc_swap async_lock axum dashmap gc_arena kube lock_api metrics \
-    parking_lot scc serde_json slog spin tauri tokio tokio_util tracing";
+const CRATES: &str = "actix_web anyhow arc_swap async_lock axum dashmap gc_arena itertools kube \
+    lock_api metrics parking_lot rayon scc serde_json slog smol spin tauri tokio tokio_util tracing";
 
 #[track_caller]
 fn check(text: &str) {
@@ -40,4 +40,14 @@ fn frameworks() {
 #[test]
 fn runtimes() {
     check(include_str!("libraries/runtimes.rs.txt"));
+}
+
+#[test]
+fn swaps() {
+    check(include_str!("libraries/swaps.rs.txt"));
+}
+
+#[test]
+fn tasks_and_channels() {
+    check(include_str!("libraries/tasks.rs.txt"));
 }

@@ -3,6 +3,7 @@
 mod alternatives;
 mod cycles;
 mod damage;
+mod identity;
 mod iterators;
 mod libraries;
 mod limits;

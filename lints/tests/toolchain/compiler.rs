@@ -91,6 +91,14 @@ impl Workbench {
         warnings
     }
 
+    /// What an example of the workspace prints.
+    #[track_caller]
+    pub fn run_example(&self, name: &str) -> String {
+        output_of(self.cargo(".", "build").args(["--example", name]));
+        let program = self.root.join(format!("target/debug/examples/{name}{EXE_SUFFIX}"));
+        output_of(&mut Command::new(program))
+    }
+
     /// The report of the test harness, if every test passes.
     #[track_caller]
     pub fn run_tests(&self) -> String {

@@ -4,6 +4,7 @@ mod advice;
 mod behaviour;
 mod cases;
 mod compiler;
+mod crate_rows;
 mod execution;
 mod expansion;
 mod fix_effects;

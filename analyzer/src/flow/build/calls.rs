@@ -46,7 +46,7 @@ impl<'b> Builder<'b, '_> {
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId]) -> ValueId {
         if let ExprKind::Path(path) = self.body.kind(callee) {
             let hint = self.hint(path.last_type_args());
-            let args = self.eval_all(args);
+            let args = self.eval_handed_on(args);
             return self.call_path(path, &args, hint);
         }
         let callable = self.eval(callee);
@@ -175,6 +175,9 @@ impl<'b> Builder<'b, '_> {
         borrowed: usize,
     ) -> ValueId {
         self.flow.counts.unresolved_calls += u32::from(result.is_unknown());
+        if let Callee::Unknown(name, _) = callee {
+            self.advance_for_unknown(name, args);
+        }
         for &arg in &args[borrowed..] {
             self.release(arg);
         }
@@ -206,7 +209,7 @@ impl<'b> Builder<'b, '_> {
             self.pass_expectation(call.receiver);
         }
         let receiver = self.eval(call.receiver);
-        let args = self.eval_all(&call.args);
+        let args = self.eval_handed_on(&call.args);
         let operands = Operands { receiver, name, args: &args, hint };
         self.flow.counts.calls += 1;
         self.release_described(receiver, name);
@@ -285,7 +288,12 @@ impl<'b> Builder<'b, '_> {
             return None;
         }
         let is_guarded = self.flow.values[target].guard.is_some();
-        let value = if names::VIEWS.has_prefix_of(&name) && is_guarded {
+        let value = if name == names::BORROW
+            && ty.adt().is_some()
+            && self.ty(call.receiver).pointee() == ty
+        {
+            self.reference(target, false)
+        } else if names::VIEWS.has_prefix_of(&name) && is_guarded {
             self.part(target, Ty::UNKNOWN, self.path(target).push(Step::Named(name)))
         } else if !is_getter_of_outside_data(ty, name) {
             return None;

@@ -233,11 +233,19 @@ impl Builder<'_, '_> {
         self.advance(source);
         self.looping(LoopForm::For, label, |this| {
             this.may_leave_loop(this.state.clone());
-            let round = this.open();
-            let item = this.next_item(source);
-            this.bind(pat, item, this.depth);
-            this.eval_scoped(body);
-            this.close(round, ValueId::NONE);
+            let any = this.next_item(source);
+            let (items, mut start) = (this.items_of_loop(iterable, body, any), None);
+            for &item in &items {
+                // The round before may have ended with `continue`.
+                if items.len() > 1 && this.state.tail.is_none() {
+                    this.state = start.take().unwrap_or_default();
+                }
+                start = (items.len() > 1).then(|| this.state.clone());
+                let round = this.open();
+                this.bind(pat, item, this.depth);
+                this.eval_scoped(body);
+                this.close(round, ValueId::NONE);
+            }
             Some(source)
         });
         self.close(scope, ValueId::NONE);

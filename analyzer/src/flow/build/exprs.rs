@@ -46,7 +46,7 @@ impl<'w> Builder<'_, 'w> {
             ExprKind::Method(ref call) => self.method_call(call),
             ExprKind::Struct(ref literal) => self.struct_literal(literal),
             ExprKind::Tuple(ref parts) => {
-                let parts = self.eval_all(parts);
+                let parts = self.eval_handed_on(parts);
                 self.tuple(&parts)
             }
             ExprKind::Array(ref parts) => {
@@ -123,6 +123,7 @@ impl<'w> Builder<'_, 'w> {
             }
             ExprKind::Continue { label } => self.continue_at(label),
             ExprKind::Return(value) => {
+                value.into_iter().for_each(|value| self.postpone_adaptors(value));
                 let scope = self.open_temporary(self.expr);
                 let value = value.map_or(ValueId::NONE, |value| self.eval(value));
                 self.close(scope, value);
@@ -210,9 +211,9 @@ impl<'w> Builder<'_, 'w> {
         }
     }
 
-    fn index(&mut self, collection: ExprId, index: ExprId) -> ValueId {
+    fn index(&mut self, collection: ExprId, position: ExprId) -> ValueId {
         let base = self.eval(collection);
-        let (base, index) = (self.fully_deref(base), self.eval(index));
+        let (base, index) = (self.fully_deref(base), self.eval(position));
         if matches!(self.flow.values[index].kind, ValueKind::Range { .. }) {
             return if self.ty(base).class().is_collection() {
                 self.slice(base)
@@ -221,7 +222,7 @@ impl<'w> Builder<'_, 'w> {
             };
         }
         self.emit(EventKind::Index { base, index });
-        self.alias_listed_element(collection, base, index);
+        self.alias_listed_element(collection, base, position);
         self.element(base, Some(index))
     }
 
@@ -238,6 +239,7 @@ impl<'w> Builder<'_, 'w> {
     }
 
     fn struct_literal(&mut self, literal: &StructLiteral) -> ValueId {
+        literal.fields.iter().for_each(|&(_, expr)| self.postpone_adaptors(expr));
         let fields: Vec<(Symbol, ValueId)> =
             literal.fields.iter().map(|&(name, expr)| (name, self.eval(expr))).collect();
         let rest = literal.rest.map(|rest| self.eval(rest));

@@ -96,6 +96,7 @@ impl Builder<'_, '_> {
             let guard = Guard { tried, ..Guard::new(self.path(lock), kind, mode, self.expr) };
             return self.take_custom_lock(lock, guard, signature.output.substitute(&known));
         }
+        self.advance_for_callee(callee, args);
         let moved = self.pass_by_value(args, &signature.params);
         let operands = self.list(args);
         let event = self.emit(EventKind::Call {
@@ -126,6 +127,9 @@ impl Builder<'_, '_> {
         let output = signature.output.substitute(&known);
         let result = self.import_result(call, output);
         self.owners.give(result, &passed_on);
+        if output.class() == Class::Iterator {
+            self.pass_stages_on(args, result);
+        }
         if call.interface.is_none() && passed_on.is_empty() {
             self.assume_guard(call, result);
         }

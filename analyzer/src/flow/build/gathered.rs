@@ -1,39 +1,17 @@
-//! What a local collection holds: the guards gathered in it, and the handles that it lists.
+//! The guards that are gathered in a local collection.
 
 use super::row_call::RowCall;
 use super::state::{Holding, Scope, State};
 use super::{Builder, Guards};
-use crate::flow::{
-    Guard, GuardId, Held, Key, Life, List, Path, RegionId, RegionKind, Root, Step, ValueId,
-    ValueKind,
-};
+use crate::flow::{Guard, GuardId, Held, Key, Life, List, RegionId, RegionKind, Root, ValueId};
 use crate::models::{Actions, names};
-use crate::syntax::{ExprId, ExprKind, Literal};
+use crate::syntax::ExprKind;
 
 impl<'b> Builder<'b, '_> {
     fn lock_guards_of(&self, value: ValueId) -> Guards {
         let mut guards = self.owners.guards_of(value);
         guards.retain(|guard| !self.destructors.contains_key(guard));
         guards
-    }
-
-    /// After `let locks = [&a, &b]`, `locks[1]` is `b`, as nothing can change that list.
-    pub(super) fn alias_listed_element(&mut self, expr: ExprId, list: ValueId, index: ValueId) {
-        let ExprKind::Local(local) = *self.body.kind(expr) else { return };
-        let ValueKind::Literal(Literal::Int(position)) = self.flow.values[index].kind else {
-            return;
-        };
-        let Path { root: Root::Fresh(root), steps: [] } = self.path(list) else { return };
-        let ValueKind::Aggregate(parts) = self.flow.values[root].kind else { return };
-        let is_first_owner = self.flow.bindings.iter().any(|binding| {
-            binding.local == local && binding.initializer == self.flow.values[root].expr
-        });
-        if !is_first_owner || self.body.locals[local].mutable {
-            return;
-        }
-        if let Some(&part) = self.flow.list(parts).get(position as usize) {
-            self.store_alias(list, Step::Element(self.flow.key(index)), part);
-        }
     }
 
     /// `guards.push(guard)`. Whether the call was one.

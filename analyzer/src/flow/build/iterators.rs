@@ -57,7 +57,7 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// Whether this method of an iterator gives an iterator.
-    fn is_adaptor(&self, name: Symbol) -> bool {
+    pub(super) fn is_adaptor(&self, name: Symbol) -> bool {
         let (models, iterator) = (&self.defs.models, self.defs.known.iterator);
         match models.method(iterator, name).and_then(|row| row.result.as_ref()) {
             Some(Term::Arg(0)) => true,
@@ -104,8 +104,8 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// The result of a postponed adaptor has the closures of the iterators that went into it.
-    pub(super) fn pass_stages_on(&mut self, call: &RowCall<'b>, result: ValueId) {
-        let stages: Vec<Stage> = call.args.iter().flat_map(|&arg| self.take_stages(arg)).collect();
+    pub(super) fn pass_stages_on(&mut self, args: &[ValueId], result: ValueId) {
+        let stages: Vec<Stage> = args.iter().flat_map(|&arg| self.take_stages(arg)).collect();
         if !stages.is_empty() {
             self.postponed.stages.insert(result, stages);
         }
@@ -118,6 +118,22 @@ impl<'b> Builder<'b, '_> {
         }
         let mut views = self.flow.sources(value).take_while(|&view| self.is_iterator(view));
         views.find(|view| self.postponed.stages.contains_key(view))
+    }
+
+    pub(super) fn has_any_stages(&self) -> bool {
+        !self.postponed.stages.is_empty()
+    }
+
+    pub(super) fn has_stages(&self, value: ValueId) -> bool {
+        self.holder_of_stages(value).is_some()
+    }
+
+    /// Whether one of the iterator's closures borrows from this body.
+    pub(super) fn has_borrowing_stage(&self, value: ValueId) -> bool {
+        self.holder_of_stages(value).is_some_and(|holder| {
+            let mut stages = self.postponed.stages[&holder].iter();
+            stages.any(|stage| self.is_borrowing_closure(stage.closure))
+        })
     }
 
     fn take_stages(&mut self, value: ValueId) -> Vec<Stage> {
@@ -165,7 +181,7 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// `for entry in &map` is `for entry in map.iter()`.
-    fn iterate_sharded_map(&mut self, source: ValueId) -> Option<ValueId> {
+    pub(super) fn iterate_sharded_map(&mut self, source: ValueId) -> Option<ValueId> {
         let ty = self.ty(source);
         let Head::Model(family) = ty.pointee().head() else { return None };
         if !ty.is_ref() || family.class != Class::Lock(LockKind::Sharded) {

@@ -7,7 +7,10 @@ mod dominators;
 mod exprs;
 mod functions;
 mod gathered;
+mod handed_on;
 mod iterators;
+mod listed;
+mod listed_rounds;
 mod macros;
 mod owners;
 mod ownership;
@@ -29,6 +32,7 @@ use smallvec::SmallVec;
 
 use self::dominators::Dominators;
 use self::iterators::Postponed;
+use self::listed::Lists;
 use self::owners::{Guards, Owners};
 use self::state::{Scope, State};
 use self::thunks::Thunk;
@@ -92,6 +96,7 @@ struct Builder<'b, 'w> {
     /// The guards that went into a collection.
     gathered: FxHashSet<GuardId>,
     postponed: Postponed,
+    lists: Lists<'w>,
     /// The item of each iterator that a closure has seen.
     items: FxHashMap<ValueId, ValueId>,
     /// Guard ids that stand for a value with a `Drop` impl.
@@ -167,6 +172,7 @@ impl<'b, 'w> Builder<'b, 'w> {
             owners: Owners::default(),
             gathered: FxHashSet::default(),
             postponed: Postponed::default(),
+            lists: Lists::default(),
             items: FxHashMap::default(),
             destructors: FxHashMap::default(),
             extended: FxHashMap::default(),

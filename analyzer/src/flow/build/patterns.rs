@@ -101,8 +101,10 @@ impl Builder<'_, '_> {
             Pat::Literal(_) => tests.push((value, Test::Matches)),
             Pat::Slice(parts) => {
                 tests.push((value, Test::Matches));
-                for &part in parts {
-                    let element = self.element(value, None);
+                let listed = self.listed_parts(value, parts.len());
+                for (index, &part) in parts.iter().enumerate() {
+                    let element =
+                        listed.as_ref().map_or_else(|| self.element(value, None), |it| it[index]);
                     self.bind_part(part, value, element, depth, tests);
                 }
             }

@@ -180,6 +180,9 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn declared_field(&mut self, base: ValueId, field: FieldId) -> ValueId {
+        if let Some(iterator) = self.iterator_in_field(base, field) {
+            return iterator;
+        }
         let ty = self.types.of_field_in(self.ty(base).without_refs(), field);
         self.stored(base, ty, Step::field(self.types, field))
     }

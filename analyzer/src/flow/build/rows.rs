@@ -17,6 +17,11 @@ impl<'b> Builder<'b, '_> {
         if let Some(attempt) = self.timed_future(&call) {
             return attempt;
         }
+        if call.name == names::INTO_ITER
+            && let Some(iterator) = self.iterate_sharded_map(call.arg(0))
+        {
+            return iterator;
+        }
         self.apply_now(call)
     }
 
@@ -49,6 +54,10 @@ impl<'b> Builder<'b, '_> {
         if actions.contains(Actions::GROWS) {
             self.learn_element(&call);
         }
+        if actions.contains(Actions::DETACHES) {
+            self.detach(call.arg(0));
+        }
+        self.follow_list(&call);
         let is_postponed = self.is_postponed(&call);
         if !is_postponed {
             self.advance_arguments(&call);
@@ -59,7 +68,7 @@ impl<'b> Builder<'b, '_> {
             None => self.unknown_result(Ty::UNKNOWN, &call),
         };
         if is_postponed {
-            self.pass_stages_on(&call, result);
+            self.pass_stages_on(&call.args, result);
         }
         self.hand_over(&call, result);
         for event in [call.event, call.spawn].into_iter().flatten() {
@@ -84,6 +93,7 @@ impl<'b> Builder<'b, '_> {
             key,
             tried,
             is_of_channel,
+            is_awaited: actions.contains(Actions::ASYNC),
             is_described: call.row.described.is_some(),
             ..Guard::new(self.path(lock), kind, mode, self.expr)
         };
@@ -198,6 +208,9 @@ impl<'b> Builder<'b, '_> {
         args: &[ValueId],
     ) -> ValueId {
         let actions = call.row.actions;
+        if actions.contains(Actions::EACH) {
+            self.run_for_listed(call, closure, args);
+        }
         if actions.contains(Actions::EACH) && self.is_postponed(call) {
             return self.run_postponed(call.arg(0), closure, args);
         }
@@ -231,6 +244,17 @@ impl<'b> Builder<'b, '_> {
         ];
         let timing = timings.into_iter().find(|(action, _)| actions.contains(*action));
         self.run_with(closure, args, timing.map_or(Timing::Maybe, |(_, timing)| timing))
+    }
+
+    /// The task no longer ends with its handle.
+    fn detach(&mut self, task: ValueId) {
+        let Path { root: Root::Fresh(task), steps: [] } = self.path(task) else { return };
+        let spawn = self.flow.values[task].at;
+        if let EventKind::Spawn { handle, managed, .. } = &mut self.flow.events[spawn].kind
+            && *handle == task
+        {
+            *managed = false;
+        }
     }
 
     /// Whether a row made the value, in the same round of any loop around here.

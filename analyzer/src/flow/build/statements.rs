@@ -97,6 +97,7 @@ impl Builder<'_, '_> {
         self.close(scope, ValueId::NONE);
         if let Pat::Bind { local, .. } = body.pats[name] {
             let (value, annotated) = (self.locals[local.index()].0, written.is_some());
+            self.note_list(local, initializer, value);
             self.flow.bindings.push(Binding { local, value, initializer, statement, annotated });
         }
     }

@@ -52,7 +52,12 @@ impl<'b> Builder<'b, '_> {
                 self.tuple(&parts)
             }
             Term::Either(parts) => {
-                let parts = self.terms(parts, call);
+                // As in `unwrap_or_else(|| panic!())`.
+                let never_returns = call.ran == ValueId::NONE
+                    && call.args.last().is_some_and(|&arg| self.is_runnable(arg));
+                let parts =
+                    parts.iter().filter(|part| !(never_returns && matches!(part, Term::Ran)));
+                let parts: Values = parts.map(|part| self.term(part, call)).collect();
                 self.either(&parts)
             }
             Term::Own(parts) => self.built(call.own, parts, call),
@@ -130,7 +135,7 @@ impl<'b> Builder<'b, '_> {
                 self.shared_item(value)
             }
             Operator::Item => self.item(value),
-            Operator::Element => self.element(value, None),
+            Operator::Element => self.listed_end(call).unwrap_or_else(|| self.element(value, None)),
             Operator::Key => self.map_key(value),
             Operator::Data if ty.class() == Class::Cell => self.target(value),
             Operator::Data => self.part(value, ty.arg(0), self.path(value).push(Step::Data)),

@@ -1,6 +1,6 @@
 //! The expressions that take a lock.
 
-use sharecheck_analyzer::flow::{EventId, GuardId, Path};
+use sharecheck_analyzer::flow::{EventId, Guard, GuardId, Path};
 use sharecheck_analyzer::models::{LockKind, Mode, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, MethodCall};
@@ -69,7 +69,11 @@ pub fn guard_expr(function: Func<'_>, guard: GuardId) -> Option<ExprId> {
     if function.guards[guard].param.is_some() || function.guards[guard].is_described {
         return None;
     }
-    let mut expr = function.guards[guard].expr;
+    let Guard { mut expr, lock, .. } = function.guards[guard];
+    // In a loop over `[&a, &b]`, one expression takes both locks.
+    if function.guards.iter().any(|other| other.expr == expr && other.lock != lock) {
+        return None;
+    }
     while !type_of(function, expr).class().is_guard() {
         if !type_of(function, expr).class().wraps() {
             return None;

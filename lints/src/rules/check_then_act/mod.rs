@@ -7,6 +7,7 @@ mod fix;
 mod hazard;
 mod panics;
 mod replacements;
+mod swaps;
 
 use sharecheck_analyzer::base::FixSteps;
 use sharecheck_analyzer::facts::write_backs::WriteBack;
@@ -29,7 +30,8 @@ pub static RULE: Rule = Rule {
     summary: "what was learnt under one acquisition is relied on under the next",
     finds: "Something read under one acquisition of a lock and relied on under a later one, with a \
         consequence: an unwrap or index that can panic, a write-back that loses an update, or an \
-        insert that can replace a handle, channel, task or address that is already in use.",
+        insert that can replace a handle, channel, task or address that is already in use. Also a \
+        changed copy of what an `ArcSwap` held that is put back with `store`.",
     why: "Between the two acquisitions any other thread can change the data. Each step is locked, \
         but the two together are a race.",
     bad: "use std::sync::Mutex;
@@ -87,6 +89,7 @@ fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>)
     let mut races = Races::new(function);
     let steps = &FixSteps::default();
     for (event, _) in function.live_events() {
+        findings.extend(swaps::lost_update_at(context, function, &replacements, event));
         let hazard = lost_update_at(context, function, write_backs, event)
             .or_else(|| replacements.at(event))
             .or_else(|| panics.at(event));

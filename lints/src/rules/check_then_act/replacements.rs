@@ -61,7 +61,7 @@ impl<'a, 't> Replacements<'a, 't> {
         self.tested_values.get_or_init(|| tested_values(self.function)).contains(&value)
     }
 
-    fn is_in_serving_loop(&self, event: EventId) -> bool {
+    pub fn is_in_serving_loop(&self, event: EventId) -> bool {
         let function = self.function;
         if is_in_open_ended_loop(function, event) {
             return true;

@@ -99,7 +99,10 @@ impl Loops {
 
 fn takes_an_item(function: Func<'_>, event: EventId) -> bool {
     let taking = Actions::RECEIVES | Actions::ACCEPTS;
-    function.modelled(event).is_some_and(|call| call.actions.intersects(taking))
+    // What a broadcast brings is as likely a request to stop.
+    let takes =
+        |actions: Actions| actions.intersects(taking) && !actions.contains(Actions::LISTENS);
+    function.modelled(event).is_some_and(|call| takes(call.actions))
         || function.called_name(event).is_some_and(|name| naming::TAKING_AN_ITEM.occur_in(name))
 }
 

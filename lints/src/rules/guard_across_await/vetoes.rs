@@ -27,7 +27,7 @@ impl<'a> Judge<'a> {
         let (context, function) = (self.context, self.function);
         let guard = &function.guards[guard];
         let candidate = context.candidate(function.event_span(event));
-        candidate.unless(&ASYNC_LOCK, || guard.kind == LockKind::Async)?;
+        candidate.unless(&ASYNC_LOCK, || guard.kind == LockKind::Async || guard.is_awaited)?;
         candidate.unless(&HAND_WRITTEN_LOCK, || guard.kind == LockKind::Custom)?;
         let block = function.frame(event);
         candidate.unless(&HELD_AROUND_THE_BLOCK, || !function.is_in(guard.event, block))?;

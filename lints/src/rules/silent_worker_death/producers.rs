@@ -2,7 +2,7 @@
 
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::flow::{EventId, Path, Root, ValueKind};
-use sharecheck_analyzer::models::Class;
+use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::{Func, Slot};
 
 use super::routes::Route;
@@ -118,7 +118,13 @@ pub fn find_ignored_send(
     let owner = program.function(route.owner)?;
     let (maker, channel) =
         candidate.require(&CHANNEL_OUT_OF_SIGHT, || channel_of(owner, route.receiver))?;
-    candidate.unless(&RECEIVER_IS_CLONED, || [maker, owner].into_iter().any(clones_a_receiver))?;
+    candidate.unless(&RECEIVER_IS_CLONED, || {
+        // Any holder of a broadcast's sender can subscribe, so only the first receiver counts.
+        match worker.intake.actions.contains(Actions::LISTENS) {
+            true => maker.id != owner.id || clones(owner, Class::Sender),
+            false => clones(maker, Class::Receiver) || clones(owner, Class::Receiver),
+        }
+    })?;
 
     let sends = context.facts.channels.sends_into(program, channel);
     let (producer, send) = candidate.require(&NO_PRODUCER, || program.visit(sends).next())?;
@@ -138,11 +144,12 @@ fn channel_of(owner: Func<'_>, receiver: Path) -> Option<(Func<'_>, Slot)> {
     }
 }
 
-fn clones_a_receiver(function: Func<'_>) -> bool {
+fn clones(function: Func<'_>, end: Class) -> bool {
     spend(function.values.len());
-    function.values.iter().any(|value| {
-        matches!(value.kind, ValueKind::Clone(_)) && value.ty.class() == Class::Receiver
-    })
+    function
+        .values
+        .iter()
+        .any(|value| matches!(value.kind, ValueKind::Clone(_)) && value.ty.class() == end)
 }
 
 fn ignores_result(producer: Func<'_>, send: EventId) -> bool {

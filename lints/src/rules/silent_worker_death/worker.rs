@@ -36,5 +36,7 @@ fn intake(function: Func<'_>, region: RegionId) -> Option<ModelledCall<'_>> {
     {
         return Some(call);
     }
-    function.events_in(region).find_map(|(event, _)| as_intake(event))
+    // Beside a queue, a broadcast brings the request to stop.
+    let intakes = function.events_in(region).filter_map(|(event, _)| as_intake(event));
+    intakes.min_by_key(|call| call.actions.contains(Actions::LISTENS))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sharecheck_analyzer::facts::access::{is_held_exclusively, is_private_lock};
 use sharecheck_analyzer::facts::locked_access::StaleUse;
-use sharecheck_analyzer::flow::{EventId, EventKind};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path};
 use sharecheck_analyzer::models::{LockKind, Mode};
 use sharecheck_analyzer::program::{Func, Slot};
 
@@ -29,6 +29,25 @@ pub(super) fn others_can_interleave(
     })?;
     candidate.unless(&CALLED_UNDER_LOCK, || {
         function.runs_inline(access.event) && is_called_under_lock(function)
+    })
+}
+
+/// The same for a place that is loaded and stored without a lock of its own.
+pub fn others_can_store(
+    candidate: Candidate<'_>,
+    function: Func<'_>,
+    place: Path,
+    load: EventId,
+    store: EventId,
+) -> Option<()> {
+    candidate.unless(&EXCLUSIVE_OUTER_LOCK, || {
+        let mut guards = function.held(store).iter().map(|held| held.guard);
+        guards.any(|id| function.guards[id].mode != Mode::Read && function.holds(load, id))
+    })?;
+    candidate.unless(&EXCLUSIVE_ACCESS, || is_held_exclusively(function, place))?;
+    candidate.unless(&PRIVATE_LOCK, || is_private_lock(function, place))?;
+    candidate.unless(&CALLED_UNDER_LOCK, || {
+        function.runs_inline(store) && is_called_under_lock(function)
     })
 }
 

@@ -1,0 +1,100 @@
+//! An `ArcSwap` that is loaded, changed in a copy and stored, with nothing to keep others out.
+
+use sharecheck_analyzer::flow::{EventId, Path, ValueId, ValueKind};
+use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::BinaryOp;
+use sharecheck_analyzer::types::Head;
+
+use super::UNDER_READ_GUARD;
+use super::replacements::{IN_SERVING_LOOP, Replacements};
+use crate::finding::Finding;
+use crate::rule::Context;
+use crate::shared::stale_uses::{interleaving, lost_updates};
+use crate::wording::{describe, label};
+
+pub fn lost_update_at(
+    context: &Context<'_>,
+    function: Func<'_>,
+    replacements: &Replacements<'_, '_>,
+    event: EventId,
+) -> Option<Finding> {
+    let store = function.modelled(event)?;
+    let (Head::Model(family), &[swap, stored]) = (function.ty(store.target).head(), store.args)
+    else {
+        return None;
+    };
+    if !store.actions.contains(Actions::STORES) || !function.defs.models.is_swap(family) {
+        return None;
+    }
+    let place = function.path(swap);
+    let (load, is_rebuilt) = load_behind(function, stored, place)?;
+    if function.thread(load) != function.thread(event) {
+        return None;
+    }
+    let candidate = context.candidate(function.event_span(event));
+    candidate.unless(&lost_updates::RESTORED_UNCHANGED, || {
+        !is_rebuilt && !is_edited(function, stored)
+    })?;
+    interleaving::others_can_store(candidate, function, place, load, event)?;
+    candidate.unless(&UNDER_READ_GUARD, || {
+        function.held(event).iter().any(|held| function.holds(load, held.guard))
+    })?;
+    candidate.unless(&IN_SERVING_LOOP, || replacements.is_in_serving_loop(event))?;
+
+    let message =
+        format!("`{}` is loaded, changed and stored in two steps", describe(function, place));
+    let primary = label(function, event, "overwrites whatever another thread stored in between");
+    let finding = context.finding(function, message, primary);
+    Some(
+        finding
+            .label(function.event_span(load), "loaded here, which keeps no writer out")
+            .help("make the change in `rcu`, which tries again, or hold a mutex during both steps"),
+    )
+}
+
+/// The load of `place` that a value is a version of, and whether it was made anew on the way.
+fn load_behind(function: Func<'_>, stored: ValueId, place: Path) -> Option<(EventId, bool)> {
+    let mut is_rebuilt = false;
+    let is_version = |value: ValueId| {
+        let rebuilds = match function.values[value].kind {
+            ValueKind::Aggregate(_) | ValueKind::Binary(BinaryOp::Arithmetic, ..) => true,
+            ValueKind::Wrap(_) => function.ty(value).class().is_collection(),
+            // `old.with_port(port)`.
+            ValueKind::Call(call) => {
+                let first = function.callee(call).and_then(|(_, args)| args.first());
+                if first.is_none_or(|&it| function.ty(it).pointee() != function.ty(value)) {
+                    return false;
+                }
+                true
+            }
+            ValueKind::Part(_) | ValueKind::Clone(_) | ValueKind::Moved(_) => false,
+            ValueKind::Either(_) => false,
+            _ => return false,
+        };
+        is_rebuilt |= rebuilds;
+        true
+    };
+    let load_of = |value| load(function, value).filter(|&(_, loaded)| loaded == place);
+    let input = function.find_input(stored, |input| load_of(input).is_some(), is_version)?;
+    Some((load_of(input)?.0, is_rebuilt))
+}
+
+/// Where a value is loaded, directly or by a getter, and from what.
+fn load(function: Func<'_>, value: ValueId) -> Option<(EventId, Path)> {
+    if let Some(load) = function.producer(value, Actions::LOADS) {
+        return Some((load.event, function.path(load.target)));
+    }
+    let ValueKind::Call(call) = function.values[value].kind else { return None };
+    let getter = function.called_function(call)?;
+    let mut sources = getter.returns().flat_map(|(_, result)| getter.sources(result));
+    let load = sources.find_map(|source| getter.producer(source, Actions::LOADS))?;
+    Some((call, function.rebase(getter.path(load.target), function.arguments(call))))
+}
+
+fn is_edited(function: Func<'_>, stored: ValueId) -> bool {
+    let copy = function.path(stored).original();
+    function.effects().any(|effect| {
+        effect.kind.changes(Actions::CHANGES) && effect.path.original().starts_with(copy)
+    })
+}
