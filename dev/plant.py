@@ -1,69 +1,72 @@
-"""Plants a double lock at each acquisition in real projects, and counts those that are seen.
+"""Plants hazards in the functions of real projects, and counts those that are seen.
 
-Before every one-line `let guard = ACQUISITION;` outside tests, it puts the same acquisition again.
-A few of them are not locks, or are re-entrant, so the best possible share is a little under all.
+Each kind goes into a copy of its own. Sites are chosen by patterns in the text, so a few plants are
+harmless, and the best possible share is a little under all.
 """
 
 import argparse
-import re
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from dev import project, trees
-from dev.findings import Place, analyze, same_family
+from dev.findings import analyze, same_family
+from dev.folders import isolated
+from dev.plants import appends, edits, handles, locks, options, sorts
+from dev.plants.edits import Plant
+from dev.plants.source import Source, read_sources
+from dev.tables import print_row
 
-RECEIVER = r"(?:[\w:]+(?:\(\))?\.)+"
-UNWRAP = r'\.await|\.unwrap\(\)|\.expect\("[^"]*"\)|\?'
-METHOD = rf"{RECEIVER}(?:lock|write|borrow_mut)\(\)(?:{UNWRAP})?"
-MACRO = r"\w*(?:lock|write)!\(&?[\w.]+\)"
-BINDING = re.compile(rf"^\s*let (?:mut )?(?!_\b)\w+(?:: [^=]+)? = ({METHOD}|{MACRO});\s*$")
-STANDARD_STREAM = re.compile(r"std(in|out|err)")
-TEST_PATH = re.compile(r"(^|[/_-])(tests?|testing|testutils?|bench(es)?|examples?|mock)([/_.-]|$)")
-TEST_CODE = re.compile(r"cfg\((all\(|any\()?test|#\[(tokio::)?test")
-
-
-def _plant(root: Path) -> dict[Place, str]:
-    """The original text of each line that now locks twice."""
-    planted = {}
-    for file in sorted(root.rglob("*.rs")):
-        path = file.relative_to(root).as_posix()
-        if TEST_PATH.search(path):
-            continue
-        lines = file.read_text(encoding="utf-8", errors="replace").split("\n")
-        for index, line in enumerate(lines):
-            if TEST_CODE.search(line):
-                break
-            match = BINDING.match(line)
-            if match and not STANDARD_STREAM.search(line):
-                lines[index] = f"let _first = {match[1]}; {line.strip()}"
-                planted[Place(path, index + 1)] = line.strip()
-        # The file is a hard link into the cache, which must stay as it is.
-        file.unlink()
-        file.write_text("\n".join(lines), encoding="utf-8")
-    return planted
+PLANTERS: dict[str, Callable[[list[Source]], list[Plant]]] = {
+    "double_lock": locks.plant,
+    "shared_sort": sorts.plant,
+    "exposed_locked_collection": handles.plant,
+    "append_aliasing": appends.plant,
+    "unchecked_optional": options.plant,
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     trees.add_project_options(parser)
     project.add_binary_option(parser)
     parser.add_argument(
-        "--share", type=project.share, default=0.0, help="fail when a project's share is smaller"
+        "--rule", action="append", choices=PLANTERS, help="plant this rule's hazard [default: all]"
     )
+    parser.add_argument(
+        "--share", type=project.share, default=0.0, help="fail when a rule's share is smaller"
+    )
+    parser.add_argument("--list", action="store_true", help="also list the plants that are seen")
+
+
+def missed(binary: Path, folder: Path, rule: str, plants: list[Plant]) -> list[Plant]:
+    """Those on whose lines no finding of the rule has a label."""
+    if not plants:
+        return []
+    with isolated(folder) as copy:
+        edits.apply(plants, copy)
+        findings = analyze(binary, copy)
+    seen = {place for it in findings if same_family(it.rule, rule) for place in it.places}
+    return [plant for plant in plants if seen.isdisjoint(plant.places)]
 
 
 def run(args: argparse.Namespace) -> int:
     projects = trees.chosen_projects(args)
     binary = project.sharecheck(args.binary)
-    figures, enough = [], True
+    rules = [rule for rule in PLANTERS if rule in (args.rule or PLANTERS)]
+    planted, seen = Counter[str](), Counter[str]()
     for repo, clone, commit in projects:
         with trees.checkout(clone, commit) as folder:
-            planted = _plant(folder)
-            findings = analyze(binary, folder)
-        relocks = (finding for finding in findings if same_family(finding.rule, "double_lock"))
-        seen = {place for finding in relocks for place in finding.places} & planted.keys()
-        for place, text in planted.items():
-            if place not in seen:
-                print(f"missed: {repo} {place} {text}", flush=True)
-        figures.append(f"{repo.partition('/')[2]} {len(seen)}/{len(planted)}")
-        enough &= bool(planted) and len(seen) >= args.share * len(planted)
-    print(", ".join(figures))
+            sources = read_sources(folder)
+            for rule in rules:
+                plants = PLANTERS[rule](sources)
+                misses = missed(binary, folder, rule, plants)
+                for plant in plants if args.list else misses:
+                    print(f"{'missed' if plant in misses else 'seen'}: {rule} {repo} {plant}")
+                print(f"{repo}: {rule} {len(plants) - len(misses)}/{len(plants)}", flush=True)
+                planted[rule] += len(plants)
+                seen[rule] += len(plants) - len(misses)
+    print_row("", "seen", "planted")
+    for rule in rules:
+        print_row(rule, seen[rule], planted[rule])
+    enough = all(planted[rule] and seen[rule] >= args.share * planted[rule] for rule in rules)
     return 0 if enough else 1
