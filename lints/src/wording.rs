@@ -1,6 +1,7 @@
 //! Puts parts of the model into the user's own words.
 
-use sharecheck_analyzer::flow::{EventId, Path, Root, Step};
+use sharecheck_analyzer::defs::FnId;
+use sharecheck_analyzer::flow::{EventId, EventKind, Implied, Path, RegionId, Root, Step};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::ExprKind;
 
@@ -19,14 +20,34 @@ pub fn trace(function: Func<'_>, effect: Effect, last: &str) -> Vec<Label> {
     if steps.len() > STEPS_SHOWN {
         steps.drain(STEPS_SHOWN - 2..steps.len() - 2);
     }
-    let step = |(function, effect): (Func<'_>, Effect)| match effect.next {
-        Some((callee, _)) => {
-            let callee = function.defs.qualified_name(callee);
-            label(function, effect.event, format!("calls `{callee}`"))
+    let to_label = |(function, effect): (Func<'_>, Effect)| match effect.next {
+        Some(next) if next.region != RegionId::BODY => {
+            let owner = function.defs.qualified_name(next.function);
+            label(function, effect.event, format!("calls a closure that `{owner}` stores"))
+        }
+        Some(next) => {
+            label(function, effect.event, call_step(function, effect.event, next.function))
         }
         None => label(function, effect.event, last),
     };
-    steps.into_iter().map(step).collect()
+    steps.into_iter().map(to_label).collect()
+}
+
+/// How an event comes to run other code.
+pub fn call_step(function: Func<'_>, event: EventId, callee: FnId) -> String {
+    let callee = function.defs.qualified_name(callee);
+    let kind = match function.events[event].kind {
+        EventKind::Implied { kind, .. } => kind,
+        _ if function.is_plain_call(event) => {
+            return format!("calls `{callee}`");
+        }
+        _ => return format!("calls `{callee}`, through its trait"),
+    };
+    match kind {
+        Implied::Format(name) => format!("prints with `{name:?}`, which calls `{callee}`"),
+        Implied::Drop => format!("this drops a value, which calls `{callee}`"),
+        Implied::Initialize => format!("the first use of `{callee}` runs its initializer"),
+    }
 }
 
 /// A path in the user's own names, such as `self.peers[..].queue`.

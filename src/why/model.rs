@@ -38,6 +38,9 @@ pub fn call(call: &Call, workspace: &Workspace, paths: &Paths) -> String {
         Target::Function(function, span) => {
             format!("calls `{function}` at {}", location(workspace, paths, *span))
         }
+        Target::Several(functions) => {
+            format!("names no one body, and is followed into `{}`", functions.join("`, `"))
+        }
         Target::Modelled => "a modelled outside call".to_owned(),
         Target::Macro { is_modelled: true } => "a modelled macro".to_owned(),
         Target::Macro { is_modelled: false } => {

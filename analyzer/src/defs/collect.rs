@@ -186,8 +186,9 @@ impl<'w> Collector<'_, 'w> {
                     .for_each(|call| self.add_macro_call(place, call.name, call.range));
                 let id = TraitId::new(self.defs.traits.len());
                 let functions = self.add_functions(place, &syntax.functions, Owner::Trait(id));
-                let (impls, supertraits) = Default::default();
-                self.defs.traits.push(Trait { syntax, module, functions, impls, supertraits });
+                let (impls, supertraits, is_renamed) = Default::default();
+                let linked = Trait { syntax, module, functions, impls, supertraits, is_renamed };
+                self.defs.traits.push(linked);
                 self.define(place, syntax.name, item, Res::Trait(id), Namespace::Type);
             }
             ItemKind::Alias { name, generics, ty } => {
@@ -197,7 +198,12 @@ impl<'w> Collector<'_, 'w> {
             }
             ItemKind::Static(syntax) => {
                 let id = StaticId::new(self.defs.statics.len());
-                self.defs.statics.push(Static { syntax, module, file, visibility });
+                let initializer = syntax.initializer.as_deref();
+                let initializer = initializer.map(|it| self.add_function(place, it, Owner::Module));
+                if let Some(function) = initializer {
+                    self.defs.functions[function].initializes = Some(id);
+                }
+                self.defs.statics.push(Static { syntax, initializer, module, file, visibility });
                 self.define(place, syntax.name, item, Res::Static(id), Namespace::Value);
             }
             ItemKind::Use { path, name: Some(name) } => {
@@ -316,7 +322,15 @@ impl<'w> Collector<'_, 'w> {
             module = self.add_module(krate, Some(module), None, preference);
             self.pending.push((Place { module, ..place }, &syntax.inner_items));
         }
-        let function = Function { syntax, module, file, owner, cfg_group: None, preference };
+        let function = Function {
+            syntax,
+            module,
+            file,
+            owner,
+            initializes: None,
+            cfg_group: None,
+            preference,
+        };
         self.defs.functions.push(function);
         FnId::new(self.defs.functions.len() - 1)
     }

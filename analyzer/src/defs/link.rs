@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::res::Binding;
 use super::{Defs, FnId, Impl, ImplId, ModuleId, Res, TraitId};
@@ -41,10 +42,31 @@ pub(super) fn link_traits(defs: &mut Defs<'_>) {
             defs.traits[id].impls.push(ImplId::new(index));
         }
     }
+    for id in renamed_traits(defs) {
+        defs.traits[id].is_renamed = true;
+    }
     for index in 0..defs.traits.len() {
         let item = &defs.traits[TraitId::new(index)];
         let paths = item.syntax.supertraits.iter();
         defs.traits[TraitId::new(index)].supertraits =
             paths.filter_map(|path| defs.own_trait(item.module, path)).collect();
     }
+}
+
+fn renamed_traits(defs: &Defs<'_>) -> Vec<TraitId> {
+    let names: FxHashSet<_> = defs.traits.iter().map(|item| item.syntax.name).collect();
+    let mut renamed = Vec::new();
+    for (index, module) in defs.modules.iter().enumerate() {
+        for (name, bindings) in &module.names {
+            for (_, binding, _) in bindings {
+                if let Binding::Import(path) = binding
+                    && path.name() != *name
+                    && names.contains(&path.name())
+                {
+                    renamed.extend(defs.own_trait(ModuleId::new(index), path));
+                }
+            }
+        }
+    }
+    renamed
 }

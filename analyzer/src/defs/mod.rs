@@ -9,6 +9,7 @@ mod names;
 mod preference;
 mod res;
 mod spelling;
+mod traits;
 
 use std::sync::Arc;
 
@@ -79,6 +80,8 @@ pub struct Function<'w> {
     pub module: ModuleId,
     pub file: FileId,
     pub owner: Owner,
+    /// The lazy static whose initializer this is.
+    pub initializes: Option<StaticId>,
     /// For a free function with definitions under several `cfg`s, all of them.
     pub(crate) cfg_group: Option<Arc<[FnId]>>,
     pub(crate) preference: PreferenceId,
@@ -91,6 +94,8 @@ pub struct Trait<'w> {
     pub functions: Vec<FnId>,
     pub impls: Vec<ImplId>,
     pub supertraits: Vec<TraitId>,
+    /// Some module imports it as `_`, or under another name.
+    is_renamed: bool,
 }
 
 pub struct Impl<'w> {
@@ -113,6 +118,7 @@ pub struct Alias<'w> {
 
 pub struct Static<'w> {
     pub syntax: &'w syntax::Static,
+    pub initializer: Option<FnId>,
     pub module: ModuleId,
     pub file: FileId,
     pub visibility: Visibility,
@@ -227,7 +233,7 @@ impl<'w> Defs<'w> {
     /// The name of the trait that fixes the function's signature.
     pub fn trait_name(&self, function: FnId) -> Option<Symbol> {
         match self.functions[function].owner {
-            Owner::Impl(id) => self.impls[id].syntax.trait_path.as_ref()?.segments.last().copied(),
+            Owner::Impl(id) => self.impls[id].trait_name(),
             Owner::Trait(id) => Some(self.traits[id].syntax.name),
             Owner::Module => None,
         }

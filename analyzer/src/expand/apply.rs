@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::Range;
-use crate::syntax::{AssociatedType, Function, Item, ItemKind, MemberMacroCall};
+use crate::syntax::{AssociatedType, Function, Item, ItemKind, MemberMacroCall, Static};
 
 /// By the range of a function or of a call, the items that it has become.
 type Expanded = FxHashMap<Range, Vec<Item>>;
@@ -25,6 +25,9 @@ pub(super) fn replace(items: &mut Vec<Item>, expanded: &mut Expanded) {
                 continue;
             }
             ItemKind::Function(function) => replace_function(function, expanded),
+            ItemKind::Static(Static { initializer: Some(function), .. }) => {
+                replace_function(function, expanded)
+            }
             ItemKind::InlineModule { items, .. } => replace(items, expanded),
             ItemKind::Impl(block) => {
                 let types = replace_members(&mut block.functions, &block.macro_calls, expanded);
@@ -46,7 +49,10 @@ pub(super) fn replace(items: &mut Vec<Item>, expanded: &mut Expanded) {
 
 fn replace_function(function: &mut Function, expanded: &mut Expanded) {
     match expanded.remove(&function.range).and_then(|mut items| items.pop()) {
-        Some(Item { kind: ItemKind::Function(new), .. }) => {
+        Some(Item {
+            kind: ItemKind::Function(new) | ItemKind::Static(Static { initializer: Some(new), .. }),
+            ..
+        }) => {
             let conditions = std::mem::take(&mut function.conditions);
             let is_in_unknown_macro = function.is_in_unknown_macro;
             *function = Function { conditions, is_in_unknown_macro, ..*new };

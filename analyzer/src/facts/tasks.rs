@@ -144,7 +144,7 @@ fn outline(function: Func<'_>, thread: RegionId) -> Vec<Step> {
     let mut steps = Vec::new();
     for (event, details) in function.events_in(thread) {
         let Some(outermost) = loops_around(function, event).last() else {
-            if function.callee(event).is_some_and(|(id, _)| function.types.has_certain_body(id)) {
+            if function.is_plain_call(event) {
                 steps.push(Step::Call(event));
             }
             continue;

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    Callee, Event, EventId, EventKind, Flow, LoopForm, ModelledCall, Region, RegionId, RegionKind,
-    Test, ValueId,
+    CallPart, Callee, Event, EventId, EventKind, Flow, LoopForm, ModelledCall, Region, RegionId,
+    RegionKind, Test, ValueId,
 };
 use crate::base::{Symbol, spend};
 use crate::defs::FnId;
 use crate::models::Actions;
+use crate::types::Substitution;
 
 impl Flow {
     /// The events that can be reached, in evaluation order.
@@ -57,12 +58,43 @@ impl Flow {
         }
     }
 
+    /// Whether it takes a lock, or calls a function that might.
+    pub fn may_lock(&self) -> bool {
+        self.live_events().any(|(id, event)| {
+            matches!(event.kind, EventKind::Acquire(_)) || self.callee(id).is_some()
+        })
+    }
+
     /// The arguments of a call of any kind.
     pub fn arguments(&self, event: EventId) -> &[ValueId] {
         match self.events[event].kind {
             EventKind::Call { args, .. } | EventKind::Invoke { args, .. } => self.list(args),
             _ => &[],
         }
+    }
+
+    /// Like `arguments`, and also for a call that is implied.
+    pub fn passed(&self, event: EventId) -> &[ValueId] {
+        match &self.events[event].kind {
+            EventKind::Implied { value, .. } => std::slice::from_ref(value),
+            _ => self.arguments(event),
+        }
+    }
+
+    /// `None` for a call that stands for all that its callee does.
+    pub fn call_part(&self, event: EventId) -> Option<CallPart> {
+        self.partial_calls.iter().find(|(call, _)| *call == event).map(|(_, part)| *part)
+    }
+
+    pub fn part_of(&self, event: EventId) -> CallPart {
+        let is_lazy = self.lazy_regions.iter().any(|&region| self.is_in(event, region));
+        if is_lazy { CallPart::Lazy } else { CallPart::Eager }
+    }
+
+    /// What a call itself says of its callee's generic parameters.
+    pub fn named_types(&self, event: EventId) -> Substitution {
+        let index = self.named_types.binary_search_by_key(&event, |(call, _)| *call);
+        index.map(|index| self.named_types[index].1.clone()).unwrap_or_default()
     }
 
     /// What an event is given to work on: the arguments of a call, or the target of an assignment.

@@ -25,6 +25,8 @@ pub struct Interface {
     pub clones: Option<u32>,
     /// The result went through a raw pointer or a `transmute`.
     pub unbound: bool,
+    /// The result is an iterator whose closures have yet to run.
+    pub is_lazy: bool,
 }
 
 /// A call of a closure or future that came in as a parameter.
@@ -64,6 +66,7 @@ impl Interface {
         let mut interface = Interface {
             guards: guards.filter(is_own).collect(),
             invocations: first_invocations(flow),
+            is_lazy: !flow.lazy_regions.is_empty(),
             ..Interface::default()
         };
         let results = own_results(flow, function);

@@ -22,8 +22,8 @@ pub use variants::{ParamVariant, Variant};
 use crate::base::{Range, Span, Symbol, define_id};
 use crate::defs::{AdtId, FieldId, FnId};
 use crate::models::{Actions, LockKind, Mode};
-use crate::syntax::{BinaryOp, ExprId, Literal, LocalId};
-use crate::types::Ty;
+use crate::syntax::{BinaryOp, ExprId, FormatTrait, Literal, LocalId};
+use crate::types::{Substitution, Ty};
 
 define_id!(ValueId for Value);
 define_id!(EventId for Event);
@@ -125,6 +125,11 @@ pub enum EventKind {
         /// See [`Invocation::detours`].
         detours: u32,
     },
+    /// A call that the source does not spell out. The type of the value says what runs.
+    Implied {
+        kind: Implied,
+        value: ValueId,
+    },
     Acquire(GuardId),
     /// `callee` is the project's function whose call is written right there.
     Await {
@@ -170,6 +175,14 @@ pub enum Callee {
     Modelled(Symbol, Actions),
     Unknown(Symbol, Unresolved),
     Macro(Symbol),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Implied {
+    Format(FormatTrait),
+    Drop,
+    /// A lazy static or a once cell is filled, or waited for.
+    Initialize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -298,6 +311,22 @@ pub struct Initializer {
     pub value: ValueId,
 }
 
+/// Which part of a function that returns an iterator an event stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CallPart {
+    Eager,
+    /// What runs when the iterator is consumed.
+    Lazy,
+}
+
+/// A closure or function that is kept for later, and evaluated apart.
+#[derive(Clone, Copy, Debug)]
+pub struct KeptClosure {
+    pub value: ValueId,
+    pub region: RegionId,
+    pub params: List,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
     pub calls: u32,
@@ -312,6 +341,9 @@ pub struct Flow {
     pub regions: Vec<Region>,
     pub bindings: Vec<Binding>,
     pub initializers: Vec<Initializer>,
+    pub kept_closures: Vec<KeptClosure>,
+    /// Each once cell, with the region of the closure that fills it.
+    pub once_cells: Vec<(ValueId, RegionId)>,
     pub interface: Interface,
     pub counts: Counts,
     /// Some interface that it was built from belongs to a recursion, or leads to one.
@@ -327,6 +359,11 @@ pub struct Flow {
     /// The first value seen at each path that served as a key.
     keys: FxHashMap<Path, ValueId>,
     variants: variants::Variants,
+    /// The closures of the iterator that the function returns.
+    lazy_regions: Vec<RegionId>,
+    partial_calls: Vec<(EventId, CallPart)>,
+    /// In order, the calls that name a type, as `run::<T>()` and `T::new()` do.
+    named_types: Vec<(EventId, Substitution)>,
     /// The names of the constants whose values are not known, in order.
     constants: Vec<(ValueId, Symbol)>,
 }

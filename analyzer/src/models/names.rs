@@ -55,6 +55,7 @@ pub const DEFAULT_CFG: Names = Names(&[
 pub const SELECT_MACROS: Names = Names(&["select", "select_biased"]);
 pub const JSON_MACRO: &str = "json";
 pub const QUOTING_MACROS: Names = Names(&["quote", "quote_spanned", "parse_quote"]);
+pub const LAZY_TYPES: Names = Names(&["Lazy", "LazyLock"]);
 pub const STATIC_MACROS: Names = Names(&["lazy_static", "thread_local"]);
 /// Of C and C++ files, which binding generators take through `include!`.
 pub const HEADER_EXTENSIONS: Names = Names(&["h", "hh", "hpp", "hxx", "cuh", "c", "cc", "cpp"]);
@@ -226,6 +227,18 @@ pub const LEAVE_THE_ELEMENTS: Names = Names(&[
 pub const CONVERT_A_KEY: Names = Names(&["to_string", "to_owned", "into"]);
 pub const COMPARE_ADDRESSES: Names = Names(&["eq", "ptr_eq", "addr_eq", "as_ptr"]);
 pub const INTO_ITER: &str = "into_iter";
+pub const TO_STRING: &str = "to_string";
+pub const FMT: &str = "fmt";
+pub const DISPLAY_TRAIT: &str = "Display";
+pub const DEBUG_TRAIT: &str = "Debug";
+/// The methods of `debug_struct` and its like that print their last argument.
+pub const DEBUG_BUILDERS: Names = Names(&["field", "entry", "entries", "key", "value"]);
+/// Each method that converts, with the one that it calls on the other type.
+pub const CONVERSIONS: [(&str, &str); 2] = [("into", FROM), ("try_into", "try_from")];
+pub const FROM: &str = "from";
+/// Derives that make a struct dereference to a field, and the attributes that pick the field.
+pub const DEREF_DERIVES: Names = Names(&["Deref", "Shrinkwrap"]);
+pub const DEREF_ATTRIBUTES: Names = Names(&["deref", "target", "shrinkwrap"]);
 pub const TAKE: &str = "take";
 /// What a call of a closure goes by, as in `Fn::call`.
 pub const CALL_OPERATOR: &str = "call";

@@ -80,6 +80,7 @@ fn event(function: Func<'_>, id: EventId) -> String {
         EventKind::Invoke { param: index, .. } => {
             format!("invoke {}({})", param(function, index), args().join(", "))
         }
+        EventKind::Implied { kind, value: of } => format!("imply {kind:?} {}", value(of)),
         EventKind::Acquire(id) => {
             format!("acquire g{}: {}", id.0, guard(function, &function.guards[id]))
         }
@@ -156,8 +157,11 @@ fn effect(function: Func<'_>, effect: &Effect) -> String {
     if let Some(wanted) = effect.only_for {
         text += &format!(" if {} is variant {}", param(function, wanted.param), wanted.variant);
     }
-    if let Some((callee, _)) = effect.next {
-        text += &format!(" through {}", function.defs.qualified_name(callee));
+    if let Some(choice) = effect.only_with {
+        text += &format!(" for {}", function.types.display(choice.ty));
+    }
+    if let Some(next) = effect.next {
+        text += &format!(" through {}", function.defs.qualified_name(next.function));
     }
     text
 }

@@ -4,15 +4,15 @@ use std::hash::Hash;
 
 use smallvec::SmallVec;
 
-use crate::base::spend;
+use crate::base::Symbol;
 use crate::defs::FnId;
 use crate::flow::{
-    EventId, EventKind, Flow, Guard, Held, Key, Life, ModelledCall, ParamVariant, Path, Root, Step,
-    Test, ValueId, ValueKind, Variant,
+    CallPart, EventId, Flow, Held, Key, Life, ParamVariant, Path, RegionId, Root, Step, Test,
+    ValueId, ValueKind, Variant,
 };
 use crate::models::{Actions, LockKind, Mode};
 use crate::syntax::Literal;
-use crate::types::{Head, Types};
+use crate::types::{Head, Ty, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EffectKind {
@@ -39,15 +39,40 @@ pub struct Effect {
     pub path: Path,
     pub event: EventId,
     /// The callee's effect that this one stands for.
-    pub next: Option<(FnId, u32)>,
+    pub next: Option<Next>,
     /// The parameters whose guards are still alive then.
-    held_params: ParamSet,
+    pub(super) held_params: ParamSet,
     /// A callee holds some write guard then.
     pub exclusive: bool,
     /// It happens only if this parameter is true or `Some`, or only if it is not.
     pub only_if: Option<(u32, bool)>,
     /// It happens only if a parameter is this variant.
     pub only_for: Option<ParamVariant>,
+    /// It happens only if a caller chooses this type.
+    pub only_with: Option<Choice>,
+    pub(super) part: CallPart,
+}
+
+/// A type that a function's callers may choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Choice {
+    pub subject: Subject,
+    pub ty: Ty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Generic(Symbol),
+    /// What a trait object among the parameters is.
+    Param(u32),
+}
+
+/// An entry in the summary of a function, or of a closure that it stores.
+#[derive(Clone, Copy, Debug)]
+pub struct Next {
+    pub function: FnId,
+    pub region: RegionId,
+    pub(super) index: u32,
 }
 
 pub type Effects = SmallVec<[Effect; 2]>;
@@ -67,7 +92,7 @@ impl ParamSet {
 }
 
 impl Effect {
-    fn new(kind: EffectKind, path: Path, event: EventId) -> Self {
+    pub(super) fn new(kind: EffectKind, path: Path, event: EventId) -> Self {
         let held_params = ParamSet::default();
         Self {
             kind,
@@ -78,12 +103,43 @@ impl Effect {
             exclusive: false,
             only_if: None,
             only_for: None,
+            only_with: None,
+            part: CallPart::Eager,
         }
+    }
+
+    /// As a stored closure has it, which the parameters of the body around it do not decide.
+    pub(super) fn in_closure(self) -> Self {
+        let kind = match self.kind {
+            EffectKind::Acquire { kind, mode, key, tried } => {
+                EffectKind::Acquire { kind, mode, key: key.map(|_| Key::Any), tried }
+            }
+            kind => kind,
+        };
+        Self {
+            next: self.next,
+            exclusive: self.exclusive,
+            ..Self::new(kind, self.path, self.event)
+        }
+    }
+
+    /// Only these are followed through a call that names no one body.
+    pub(super) fn bears_on_locks(&self) -> bool {
+        matches!(self.kind, EffectKind::Acquire { .. } | EffectKind::Stop)
+            || self.path.lock().is_some()
     }
 
     /// Two effects of one summary that agree on this are the same to every caller.
     pub(super) fn identity(&self) -> impl Eq + Hash + use<> {
-        (self.kind, self.path, self.held_params, self.only_if, self.only_for)
+        (
+            self.kind,
+            self.path,
+            self.held_params,
+            self.only_if,
+            self.only_for,
+            self.only_with,
+            self.part,
+        )
     }
 
     /// Whether a guard that is held at its event is still alive when it happens. A callee may have
@@ -102,89 +158,8 @@ impl EffectKind {
     }
 }
 
-/// What an event does by itself or through its callee, in terms of its own body.
-pub(super) fn effects_at<'s>(
-    types: &Types<'_>,
-    flow: &Flow,
-    event: EventId,
-    summary: &impl Fn(FnId) -> &'s [Effect],
-) -> Effects {
-    wanted_effects_at(types, flow, event, summary, |_| true)
-}
-
-/// Spares the work of putting a callee's other effects in terms of this body.
-pub(super) fn wanted_effects_at<'s>(
-    types: &Types<'_>,
-    flow: &Flow,
-    event: EventId,
-    summary: &impl Fn(FnId) -> &'s [Effect],
-    is_wanted: impl Fn(EffectKind) -> bool,
-) -> Effects {
-    spend(4);
-    let mut effects = Effects::new();
-    match flow.events[event].kind {
-        EventKind::Acquire(guard) => {
-            let Guard { lock, kind, mode, key, tried, .. } = flow.guards[guard];
-            effects.push(Effect::new(EffectKind::Acquire { kind, mode, key, tried }, lock, event));
-        }
-        EventKind::Assign { target, .. } => {
-            effects.push(change(flow, event, Actions::WRITES, target))
-        }
-        EventKind::Call { .. } if let Some(call) = flow.modelled(event) => {
-            add_modelled(flow, call, &mut effects)
-        }
-        EventKind::Call { .. } if let Some((callee, args)) = flow.callee(event) => {
-            if summary(callee).is_empty() || !types.has_certain_body(callee) {
-                return effects;
-            }
-            spend(4 * summary(callee).len());
-            let alternatives = types.cfg_alternatives(callee);
-            for (index, effect) in summary(callee).iter().enumerate() {
-                let is_same =
-                    |other: &Effect| (other.kind, other.path) == (effect.kind, effect.path);
-                if is_wanted(effect.kind)
-                    && alternatives.clone().all(|other| summary(other).iter().any(is_same))
-                    && let Some(effect) = instantiate(flow, effect, args)
-                {
-                    effects.push(Effect { event, next: Some((callee, index as u32)), ..effect });
-                }
-            }
-        }
-        _ => {}
-    }
-    effects.retain(|effect| is_wanted(effect.kind));
-    effects
-}
-
-fn change(flow: &Flow, event: EventId, actions: Actions, target: ValueId) -> Effect {
-    let kind = EffectKind::Change { actions, raw: flow.values[target].unbound };
-    Effect::new(kind, flow.path(target), event)
-}
-
-fn add_modelled(flow: &Flow, call: ModelledCall<'_>, effects: &mut Effects) {
-    let ModelledCall { event, actions, target, .. } = call;
-    let changes =
-        actions & (Actions::CHANGES | Actions::STORES | Actions::UPDATES | Actions::RESERVES);
-    // `with_capacity` has no buffer to change.
-    let is_constructor = actions == Actions::RESERVES && call.args.len() <= 1;
-    if !changes.is_empty() && !is_constructor {
-        effects.push(change(flow, event, changes, target));
-    }
-    if actions.contains(Actions::APPENDS)
-        && let Some(&source) = call.args.get(1)
-    {
-        effects.push(change(flow, event, Actions::DRAINS | Actions::APPENDS, source));
-    }
-    if actions.contains(Actions::STORES) && flow.load_behind(event).is_some() {
-        effects.push(Effect::new(EffectKind::SplitUpdate, flow.path(target), event));
-    }
-    if actions.intersects(Actions::ABORTS | Actions::JOINS) {
-        effects.push(Effect::new(EffectKind::Stop, flow.path(target), event));
-    }
-}
-
 /// A callee's effect in terms of its caller, unless the arguments rule it out.
-fn instantiate(flow: &Flow, effect: &Effect, args: &[ValueId]) -> Option<Effect> {
+pub(super) fn instantiate(flow: &Flow, effect: &Effect, args: &[ValueId]) -> Option<Effect> {
     let mut only_if = None;
     if let Some((param, wanted)) = effect.only_if {
         let arg = *args.get(param as usize)?;
@@ -260,6 +235,7 @@ pub(super) fn publish(types: &Types<'_>, flow: &Flow, mut effect: Effect) -> Opt
         effect.exclusive |= guard.mode == Mode::Write;
     }
     effect.held_params = held_params;
+    effect.part = flow.part_of(effect.event);
     if is_acquire && effect.only_if.is_none() {
         effect.only_if = deciding_param(flow, effect.event);
     }

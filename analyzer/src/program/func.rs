@@ -2,7 +2,8 @@
 
 use std::ops::Deref;
 
-use super::effect::{self, Effect, EffectKind, Effects};
+use super::effect::{Effect, EffectKind, Effects};
+use super::event_effects::{effects_at, wanted_effects_at};
 use super::{Program, Site};
 use crate::base::FileId;
 use crate::defs::{Defs, FnId};
@@ -79,6 +80,11 @@ impl<'a> Func<'a> {
         self.program.function(self.callee(event)?.0)
     }
 
+    /// Whether an event calls a function whose body is the one that runs.
+    pub fn is_plain_call(self, event: EventId) -> bool {
+        self.callee(event).is_some_and(|(id, _)| self.types.has_certain_body(id))
+    }
+
     /// The name of the function or method that an event calls.
     pub fn called_name(self, event: EventId) -> Option<&'static str> {
         let EventKind::Call { callee, .. } = self.events[event].kind else { return None };
@@ -95,7 +101,7 @@ impl<'a> Func<'a> {
     }
 
     pub fn effects_at(self, event: EventId) -> Effects {
-        effect::effects_at(self.types, self.flow, event, &|id| self.program.summary(id))
+        effects_at(self.program.code(), self.site(event), &|id| self.program.summary(id))
     }
 
     /// The effects of every event, on any thread.
@@ -108,15 +114,15 @@ impl<'a> Func<'a> {
         self.flow.live_events().flat_map(move |(event, _)| {
             let summary = |id| self.program.summary(id);
             let is_wanted = |kind: EffectKind| kind.changes(actions);
-            effect::wanted_effects_at(self.types, self.flow, event, &summary, is_wanted)
+            wanted_effects_at(self.program.code(), self.site(event), &summary, is_wanted)
         })
     }
 
     /// The effect, then the callee's effect that it stands for, down to the one that does it.
     pub fn descend(self, effect: Effect) -> impl Iterator<Item = (Func<'a>, Effect)> {
         std::iter::successors(Some((self, effect)), move |(_, effect)| {
-            let (callee, index) = effect.next?;
-            Some((self.program.function(callee)?, self.program.summary(callee)[index as usize]))
+            let next = effect.next?;
+            Some((self.program.function(next.function)?, self.program.effect(next)))
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::extractors::{Parameter, first_extractors};
 use crate::defs::{Defs, FnId};
-use crate::flow::{Callee, EventId, EventKind, Flow, Path, Root, Step, ValueId};
+use crate::flow::{Callee, EventId, EventKind, Flow, Path, Root, Step, Unresolved, ValueId};
 use crate::models::Actions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +26,9 @@ pub(super) struct Index {
     pub field_values: Vec<Vec<(Site, ValueId)>>,
     /// For each parameter that extracts a framework's state, the first that extracts the same.
     pub first_extractors: FxHashMap<Parameter, Parameter>,
+    pub implied: Vec<Site>,
+    /// The calls of closures that the body did not make and was not given.
+    pub callback_calls: Vec<Site>,
     pub sends: Vec<Site>,
     pub panic_hooks: Vec<Site>,
 }
@@ -38,6 +41,8 @@ impl Index {
             static_uses: vec![Vec::new(); defs.statics.len()],
             field_values: vec![Vec::new(); defs.fields.len()],
             first_extractors: first_extractors(defs, flows),
+            implied: Vec::new(),
+            callback_calls: Vec::new(),
             sends: Vec::new(),
             panic_hooks: Vec::new(),
         };
@@ -56,6 +61,10 @@ impl Index {
     fn add_event(&mut self, flow: &Flow, site: Site) {
         match flow.events[site.event].kind {
             EventKind::Acquire(guard) => self.add_use(flow.guards[guard].lock, site),
+            EventKind::Implied { .. } => self.implied.push(site),
+            EventKind::Call { callee: Callee::Unknown(_, Unresolved::StoredCallable), .. } => {
+                self.callback_calls.push(site)
+            }
             EventKind::Index { base, .. } => self.add_use(flow.path(base), site),
             EventKind::Assign { target, value, .. } => {
                 self.add_use(flow.path(target), site);

@@ -1,9 +1,16 @@
 //! The whole program: every flow, who calls whom, and what each function does through its callees.
 
+mod call_effects;
+mod callbacks;
+mod dispatch;
 mod effect;
+mod event_effects;
 mod extractors;
 mod func;
+mod glue;
 mod index;
+mod origins;
+mod rounds;
 mod slots;
 mod source_map;
 mod summary;
@@ -12,16 +19,18 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use effect::{Effect, EffectKind, Effects};
+pub use effect::{Choice, Effect, EffectKind, Effects, Next, Subject};
 pub use func::Func;
 pub use index::Site;
+pub use origins::store;
 pub use slots::Slot;
 
+use self::dispatch::Dispatch;
 use self::index::Index;
 use self::summary::Summary;
 use crate::base::{Problem, spend};
 use crate::defs::{FieldId, FnId};
-use crate::flow::{EventId, Flow, Path, Root, ValueId};
+use crate::flow::{EventId, Flow, Path, RegionId, Root, ValueId};
 use crate::types::Types;
 
 pub struct Program<'w> {
@@ -29,6 +38,22 @@ pub struct Program<'w> {
     flows: Vec<Arc<Flow>>,
     summaries: Vec<Summary>,
     index: Index,
+    dispatch: Dispatch,
+}
+
+/// The program without its summaries, which are made from this.
+#[derive(Clone, Copy)]
+struct Code<'c> {
+    types: &'c Types<'c>,
+    flows: &'c [Arc<Flow>],
+    index: &'c Index,
+    dispatch: &'c Dispatch,
+}
+
+impl<'c> Code<'c> {
+    fn flow(self, function: FnId) -> &'c Flow {
+        &self.flows[function.index()]
+    }
 }
 
 impl<'w> Program<'w> {
@@ -38,8 +63,21 @@ impl<'w> Program<'w> {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let index = Index::new(&types.defs, &flows);
-        let summaries = summary::summarize(&types, &flows, &index, problems);
-        Self { types, flows, summaries, index }
+        let (summaries, dispatch) = rounds::summarize(&types, &flows, &index, problems);
+        Self { types, flows, summaries, index, dispatch }
+    }
+
+    fn code(&self) -> Code<'_> {
+        let Self { types, flows, index, dispatch, .. } = self;
+        Code { types, flows, index, dispatch }
+    }
+
+    /// The effect that a caller's stands for.
+    fn effect(&self, Next { function, region, index }: Next) -> Effect {
+        match region {
+            RegionId::BODY => self.summary(function)[index as usize],
+            _ => self.dispatch.closures[&(function, region)][index as usize],
+        }
     }
 
     /// `None` for a function without a body.

@@ -2,7 +2,7 @@
 
 use super::Func;
 use crate::base::{Range, Span};
-use crate::flow::{EventId, GuardId, ValueId};
+use crate::flow::{Event, EventId, EventKind, GuardId, ValueId, ValueKind};
 use crate::syntax::{ExprId, ExprKind};
 
 impl<'a> Func<'a> {
@@ -65,7 +65,15 @@ impl<'a> Func<'a> {
     }
 
     pub fn event_span(self, event: EventId) -> Span {
-        self.span(self.events[event].expr)
+        let Event { kind, expr, .. } = self.events[event];
+        // No expression drops a parameter at the end of the body.
+        if let EventKind::Implied { value, .. } = kind
+            && let ValueKind::Param(index) = self.values[value].kind
+            && expr == self.body.root
+        {
+            return self.param_span(index).unwrap_or(self.name_span());
+        }
+        self.span(expr)
     }
 
     /// The name of the method that an event calls, or else its whole expression.

@@ -1,18 +1,19 @@
 //! What each function does to its parameters and to statics, settled bottom-up over the call graph.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::effect::{Effect, EffectKind, effects_at, publish};
+use super::effect::{Effect, EffectKind, Next, publish};
+use super::event_effects::effects_at;
 use super::index::Index;
+use super::{Code, Site};
 use crate::base::{Limit, Problem, limits, watch_limits, with_own_steps};
 use crate::defs::{AdtId, Defs, FnId};
-use crate::flow::{Flow, Path, Root};
+use crate::flow::{Path, RegionId, Root};
 use crate::models::LockKind;
 use crate::types::Types;
 
@@ -36,58 +37,79 @@ impl Summary {
         }
         &self.effects
     }
+
+    /// Those that are known, whether or not there are more.
+    pub fn known_effects(&self) -> &[Effect] {
+        &self.effects
+    }
 }
 
-pub(super) fn summarize(
-    types: &Types<'_>,
-    flows: &[Arc<Flow>],
-    index: &Index,
+/// Groups of mutually recursive functions. Those of one level call only into earlier levels.
+pub(super) type Levels = Vec<Vec<Vec<FnId>>>;
+
+/// Adds what is new to the summaries of the `stale` functions, and then to those of their callers.
+/// Returns the functions whose summaries have grown.
+pub(super) fn extend(
+    code: Code<'_>,
+    levels: &Levels,
+    mut stale: Vec<bool>,
+    summaries: &mut [Summary],
     problems: &mut Vec<Problem>,
-) -> Vec<Summary> {
-    let mut summaries = vec![Summary::default(); flows.len()];
-    for level in levels(types, index) {
-        let settle = |members: &Vec<FnId>| {
-            let group = Group::new(types, flows, members, &summaries);
-            types.defs.contain(members[0], || group.settle(index))
+) -> Vec<FnId> {
+    let mut grown = Vec::new();
+    for level in levels {
+        let is_stale = |members: &&Vec<FnId>| members.iter().any(|id| stale[id.index()]);
+        let groups: Vec<&Vec<FnId>> = level.iter().filter(is_stale).collect();
+        let settle = |members: &&Vec<FnId>| {
+            let group = Group::new(code, members, summaries);
+            code.types.defs.contain(members[0], || group.settle(&stale))
         };
-        let settled: Vec<_> = level.par_iter().with_min_len(32).map(settle).collect();
-        for (members, (own, problem)) in level.iter().zip(settled) {
-            problems.extend(problem);
+        let settled: Vec<_> = groups.par_iter().with_min_len(32).map(settle).collect();
+        for (members, (own, problem)) in groups.into_iter().zip(settled) {
+            if summaries[members[0].index()].cut_by.is_none() {
+                problems.extend(problem);
+            }
             let mut own = own.unwrap_or_default();
-            for function in members {
-                let abandoned = Summary { effects: Vec::new(), cut_by: Some(&limits::STEPS) };
-                summaries[function.index()] = own.remove(function).unwrap_or(abandoned);
+            for &function in members {
+                let summary = &mut summaries[function.index()];
+                let before = (summary.effects.len(), summary.cut_by.is_some());
+                match own.remove(&function) {
+                    Some(new) => *summary = new,
+                    None => summary.cut_by = Some(&limits::STEPS),
+                }
+                if before != (summary.effects.len(), summary.cut_by.is_some()) {
+                    grown.push(function);
+                    for callee in code.types.cfg_alternatives(function).chain([function]) {
+                        let callers = &code.index.callers[callee.index()];
+                        callers.iter().for_each(|site| stale[site.function.index()] = true);
+                    }
+                }
             }
         }
     }
-    summaries
+    grown
 }
 
 /// Functions that call one another, or a single one.
-struct Group<'g, 'w> {
-    types: &'g Types<'w>,
-    flows: &'g [Arc<Flow>],
+struct Group<'g> {
+    code: Code<'g>,
     members: &'g [FnId],
-    /// The summaries of all that the members call outside the group.
+    /// Of the members, what an earlier round has found.
     done: &'g [Summary],
     own: FxHashMap<FnId, Summary>,
 }
 
-impl<'g, 'w> Group<'g, 'w> {
-    fn new(
-        types: &'g Types<'w>,
-        flows: &'g [Arc<Flow>],
-        members: &'g [FnId],
-        done: &'g [Summary],
-    ) -> Self {
-        let own = members.iter().map(|&id| (id, Summary::default())).collect();
-        Self { types, flows, members, done, own }
+impl<'g> Group<'g> {
+    fn new(code: Code<'g>, members: &'g [FnId], done: &'g [Summary]) -> Self {
+        let own = members.iter().map(|&id| (id, done[id.index()].clone())).collect();
+        Self { code, members, done, own }
     }
 
     /// The members' summaries at their fixed point.
-    fn settle(mut self, index: &Index) -> FxHashMap<FnId, Summary> {
-        let mut queue: VecDeque<FnId> = self.members.iter().copied().collect();
-        let mut queued: FxHashSet<FnId> = self.members.iter().copied().collect();
+    fn settle(mut self, stale: &[bool]) -> FxHashMap<FnId, Summary> {
+        let (index, members) = (self.code.index, self.members.iter().copied());
+        let mut queue: VecDeque<FnId> = members.filter(|id| stale[id.index()]).collect();
+        let mut queued: FxHashSet<FnId> = queue.iter().copied().collect();
         while let Some(function) = queue.pop_front() {
             queued.remove(&function);
             let summary = |id: FnId| self.own.get(&id).unwrap_or(&self.done[id.index()]).effects();
@@ -105,12 +127,16 @@ impl<'g, 'w> Group<'g, 'w> {
         self.own
     }
 
-    /// For a group with too many effects, only those that each member has by itself. Which others
-    /// would fit is a matter of order, and a full summary would be copied into every caller above.
+    /// For a group with too many effects, only those of an earlier round, or else those that each
+    /// member has by itself. Which others would fit is a matter of order, and a full summary would
+    /// be copied into every caller above.
     fn without_callees(&self) -> FxHashMap<FnId, Summary> {
         limits::SUMMARY.mark_reached();
         let summary = |id: FnId| {
-            let effects = with_own_steps(|| self.extended(id, &|_| &[])).unwrap_or_default();
+            let mut effects = self.done[id.index()].effects.clone();
+            if effects.is_empty() {
+                effects = with_own_steps(|| self.extended(id, &|_| &[])).unwrap_or_default();
+            }
             (id, Summary { effects, cut_by: Some(&limits::SUMMARY) })
         };
         self.members.iter().copied().map(summary).collect()
@@ -123,15 +149,15 @@ impl<'g, 'w> Group<'g, 'w> {
         function: FnId,
         summary: &impl Fn(FnId) -> &'s [Effect],
     ) -> Option<Vec<Effect>> {
-        let flow = &self.flows[function.index()];
+        let (types, flow) = (self.code.types, self.code.flow(function));
         let mut all = summary(function).to_vec();
         let mut seen: FxHashSet<_> = all.iter().map(Effect::identity).collect();
         for (event, _) in flow.live_events().filter(|(event, _)| flow.runs_inline(*event)) {
-            for mut effect in effects_at(self.types, flow, event, summary) {
-                if let Some((callee, index)) = effect.next
+            for mut effect in effects_at(self.code, Site { function, event }, summary) {
+                if let Some(Next { function: callee, region: RegionId::BODY, index }) = effect.next
                     && self.own.contains_key(&callee)
                     && descends_too_far(
-                        &self.types.defs,
+                        &types.defs,
                         summary(callee)[index as usize].path,
                         effect.path,
                     )
@@ -141,7 +167,7 @@ impl<'g, 'w> Group<'g, 'w> {
                 if let EffectKind::Acquire { kind: LockKind::Async, tried, .. } = &mut effect.kind {
                     *tried |= flow.timeout_around(event).is_some();
                 }
-                if let Some(effect) = publish(self.types, flow, effect)
+                if let Some(effect) = publish(types, flow, effect)
                     && seen.insert(effect.identity())
                 {
                     if !limits::SUMMARY.has_room(all.len()) {
@@ -169,8 +195,7 @@ fn descends_too_far(defs: &Defs<'_>, in_callee: Path, here: Path) -> bool {
     owners.len() > depth || other_steps > RECURSION_DEPTH
 }
 
-/// Groups of mutually recursive functions. Those of one level call only into earlier levels.
-fn levels(types: &Types<'_>, index: &Index) -> Vec<Vec<Vec<FnId>>> {
+pub(super) fn levels(types: &Types<'_>, index: &Index) -> Levels {
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<NodeIndex> = index.callers.iter().map(|_| graph.add_node(())).collect();
     for (callee, sites) in index.callers.iter().enumerate() {
@@ -182,7 +207,7 @@ fn levels(types: &Types<'_>, index: &Index) -> Vec<Vec<Vec<FnId>>> {
         }
     }
     let mut level_of = vec![0; nodes.len()];
-    let mut levels: Vec<Vec<Vec<FnId>>> = Vec::new();
+    let mut levels = Levels::new();
     for group in petgraph::algo::kosaraju_scc(&graph) {
         let callees = group.iter().flat_map(|&node| graph.neighbors(node));
         let level = callees.map(|callee| level_of[callee.index()]).max().unwrap_or(0);

@@ -17,6 +17,8 @@ pub struct Body {
     pub params: Vec<PatId>,
     /// A block.
     pub root: ExprId,
+    /// In order, each arithmetic expression or compound assignment, with the method of its trait.
+    pub(super) operators: Box<[(ExprId, &'static str)]>,
     pub expansions: Option<Box<Expansions>>,
 }
 
@@ -53,7 +55,7 @@ pub struct Expr {
 #[derive(Debug)]
 pub enum ExprKind {
     Local(LocalId),
-    /// `<T>::f` and `<T as Trait>::f` are `T::f` when `T` is a path.
+    /// `<T>::f` and `<T as Trait>::f` have the segments of `T::f` when `T` is a path.
     Path(Box<NamePath>),
     Literal(Literal),
     /// The name, or the index, ends the range.
@@ -266,6 +268,14 @@ pub struct MacroCall {
     /// that a format string captures. If they are not expressions: the locals that they mention.
     pub args: Box<[ExprId]>,
     pub parsed: bool,
+    /// Those of `args` that a placeholder, a `%` or a `?` prints.
+    pub formatted: Box<[(ExprId, FormatTrait)]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FormatTrait {
+    Display,
+    Debug,
 }
 
 #[derive(Debug)]
@@ -317,6 +327,21 @@ impl Body {
         match self.kind(expr) {
             ExprKind::Method(call) => Some(call),
             _ => None,
+        }
+    }
+
+    /// The method that an operator calls, if a trait implements it.
+    pub fn operator_method(&self, expr: ExprId) -> Option<&'static str> {
+        match self.kind(expr) {
+            ExprKind::Binary { op: BinaryOp::Eq | BinaryOp::Ne, .. } => Some("eq"),
+            ExprKind::Binary { op: BinaryOp::Order, .. } => Some("partial_cmp"),
+            ExprKind::Not(_) => Some("not"),
+            ExprKind::Negate(_) => Some("neg"),
+            ExprKind::Index { .. } => Some("index"),
+            _ => {
+                let index = self.operators.binary_search_by_key(&expr, |(at, _)| *at).ok()?;
+                Some(self.operators[index].1)
+            }
         }
     }
 

@@ -133,7 +133,7 @@ pub struct Generics {
     /// Type and const parameters, in order.
     pub params: Vec<GenericParam>,
     pub lifetimes: Vec<Symbol>,
-    /// Trait bounds on a plain name, inline or from the `where` clause.
+    /// Trait bounds on a name such as `T` or `T::Item`, inline or from the `where` clause.
     pub bounds: Vec<(Symbol, NamePath)>,
 }
 
@@ -206,6 +206,8 @@ pub struct Trait {
     pub supertraits: Vec<NamePath>,
     pub functions: Vec<Function>,
     pub macro_calls: Vec<MemberMacroCall>,
+    /// Those that have bounds, with the bounds for a type.
+    pub types: Vec<AssociatedType>,
 }
 
 #[derive(Debug)]
@@ -215,6 +217,8 @@ pub struct Static {
     pub kind: StaticKind,
     /// As declared, also inside `lazy_static!` and `thread_local!`.
     pub ty: TypeRef,
+    /// What the first use of a lazy static runs, as a function with the static's name.
+    pub initializer: Option<Box<Function>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

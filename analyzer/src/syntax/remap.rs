@@ -15,7 +15,10 @@ pub(super) fn items(items: &mut [Item], output: &Output) {
                 block.functions.iter_mut().for_each(|it| function(it, output))
             }
             ItemKind::InlineModule { items: inside, .. } => self::items(inside, output),
-            ItemKind::Static(item) => remap(&mut item.name_range),
+            ItemKind::Static(item) => {
+                remap(&mut item.name_range);
+                item.initializer.iter_mut().for_each(|it| function(it, output));
+            }
             ItemKind::Adt(adt) => {
                 remap(&mut adt.name_range);
                 let fields = adt.variants.iter_mut().flat_map(|variant| &mut variant.fields);

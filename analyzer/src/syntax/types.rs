@@ -4,6 +4,7 @@ use crate::base::Symbol;
 
 #[derive(Clone, Debug)]
 pub enum TypeRef {
+    /// `<T as Trait>::Name` has the segments of `T::Name` when `T` is a path.
     Path(NamePath),
     /// `lifetime` has no `'`, and is `None` when elided or `'_`.
     Ref {
@@ -21,7 +22,7 @@ pub enum TypeRef {
     /// The trait bounds of `impl …` or `dyn …`. A function pointer is one `Fn` bound.
     Bounds(Box<[NamePath]>),
     Never,
-    /// `_`, a macro, a const argument, `<T as Trait>::Name`.
+    /// `_`, a macro, a const argument.
     Unknown,
 }
 
@@ -33,6 +34,8 @@ pub struct NamePath {
     pub segments: Box<[Symbol]>,
     /// Those of the last segment that has any.
     pub args: Option<Box<GenericArgs>>,
+    /// The name of the trait in `<T as Trait>::name`.
+    pub of_trait: Option<Symbol>,
 }
 
 /// `Fn(A, B) -> R` has the types `A` and `B`, and binds `Output` to `R`.

@@ -1,6 +1,6 @@
 //! What a method call or a constructor's path refers to, judged by types alone.
 
-use super::{CloneKind, Head, Substitution, Ty, TypeScope, Types};
+use super::{CallSite, CloneKind, Head, Substitution, Ty, TypeScope, Types};
 use crate::base::Symbol;
 use crate::defs::{AdtId, FnId, Namespace, Res};
 use crate::models::{Actions, Class, Row, names};
@@ -13,16 +13,23 @@ pub const MAX_DEREFS: usize = 128;
 pub enum Method<'t> {
     Row(&'t Row),
     Function(FnId),
-    /// Implemented for every type, and so called on the receiver as it is.
+    /// Implemented for every type that meets its bounds.
     Blanket(FnId),
 }
 
 impl<'w> Types<'w> {
     /// What `receiver.name()` calls, and how many dereferences were tried on the way.
-    pub fn lookup(&self, mut receiver: Ty, name: Symbol) -> (usize, Option<Method<'_>>) {
-        let mut derefs = 0;
+    pub fn lookup(
+        &self,
+        mut receiver: Ty,
+        name: Symbol,
+        site: CallSite<'_>,
+    ) -> (usize, Option<Method<'_>>) {
+        let (mut derefs, mut blanket) = (0, None);
         while derefs < MAX_DEREFS {
-            if let Some(row) = modelled_method(self, receiver, name) {
+            if site.of_trait.is_none()
+                && let Some(row) = modelled_method(self, receiver, name)
+            {
                 return (derefs, Some(Method::Row(row)));
             }
             let clone = match receiver.adt() {
@@ -30,17 +37,19 @@ impl<'w> Types<'w> {
                 _ => CloneKind::NotClone,
             };
             if clone != CloneKind::FieldByField
-                && let Some(id) = self.method(receiver, name)
+                && let Some(id) = self.method(receiver, name, site)
             {
                 return (derefs, Some(Method::Function(id)));
             }
+            blanket =
+                blanket.or_else(|| Some((derefs, self.blanket_method(receiver, name, site)?)));
             match self.deref(receiver) {
                 Some(target) if clone == CloneKind::NotClone => receiver = target,
                 _ => break,
             }
             derefs += 1;
         }
-        (derefs, self.blanket_method(name).map(Method::Blanket))
+        blanket.map_or((derefs, None), |(derefs, id)| (derefs, Some(Method::Blanket(id))))
     }
 
     /// One step of automatic dereferencing.
@@ -49,11 +58,14 @@ impl<'w> Types<'w> {
             Head::Ref { .. } => Some(ty.arg(0)),
             Head::Model(family) if family.class.derefs() => Some(ty.arg(0)),
             Head::Param(_) if matches!(ty.arg(0).head(), Head::Model(_)) => Some(ty.arg(0)),
+            Head::Adt(adt) if let Some(field) = self.derived_deref(adt) => {
+                Some(self.of_field_in(ty, field))
+            }
             Head::Adt(adt) => {
                 let (function, target) = self.deref_impl(adt)?;
                 let mut known = Substitution::new();
                 self.signature(function).params.first()?.bind(ty, &mut known);
-                Some(target.substitute(&known))
+                Some(self.substitute(target, &known))
             }
             _ => None,
         }

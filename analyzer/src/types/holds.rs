@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const HANDLE = 1 << 5;
         /// A channel end or a task.
         const CHANNEL = 1 << 6;
+        /// Dropping it runs a `Drop` of the project's.
+        const DESTRUCTOR = 1 << 7;
     }
 }
 
@@ -31,7 +33,14 @@ pub(super) fn settle(types: &mut Types<'_>) {
     let count = types.defs.adts.len();
     types.contents = vec![Holds::empty(); count];
     loop {
-        let of_fields = |adt| types.of_fields(adt).map(|ty| types.holds(ty)).collect::<Holds>();
+        let of_fields = |adt| {
+            let mut holds = types.of_fields(adt).map(|ty| types.holds(ty)).collect::<Holds>();
+            // Which variant is dropped is not followed.
+            if types.drop_function(adt).is_some() || types.defs.adts[adt].syntax.is_enum {
+                holds.set(Holds::DESTRUCTOR, types.drop_function(adt).is_some());
+            }
+            holds
+        };
         let next: Vec<_> = (0..count).into_par_iter().map(AdtId::new).map(of_fields).collect();
         if next == types.contents {
             return;
@@ -48,7 +57,7 @@ impl Types<'_> {
             (Head::Adt(id), _) => self.contents[id.index()] | inner(),
             (Head::Param(_) | Head::Callable | Head::Foreign { .. }, _) => Holds::empty(),
             (_, Class::Guard(..)) => Holds::LINK | Holds::GUARD,
-            (_, Class::Lock(_)) => Holds::LOCK | (inner() & Holds::CHANNEL),
+            (_, Class::Lock(_)) => Holds::LOCK | (inner() & (Holds::CHANNEL | Holds::DESTRUCTOR)),
             (_, Class::Atomic) => Holds::ATOMIC,
             (_, Class::Cell) => Holds::CELL,
             (_, Class::Sender | Class::Receiver | Class::TaskHandle) => {
@@ -59,7 +68,10 @@ impl Types<'_> {
                 holds.set(Holds::HANDLE, holds.intersects(Holds::LOCK | Holds::HANDLE));
                 Holds::LINK | (holds & (Holds::CHANNEL | Holds::HANDLE))
             }
-            (_, Class::Iterator) => Holds::LINK | inner(),
+            (_, Class::Iterator) => Holds::LINK | (inner() - Holds::DESTRUCTOR),
+            (Head::Model(_), Class::Transparent | Class::Future | Class::Other) => {
+                inner() - Holds::DESTRUCTOR
+            }
             _ => inner(),
         }
     }
@@ -81,6 +93,10 @@ impl Types<'_> {
 
     pub fn has_lock(&self, ty: Ty) -> bool {
         self.holds(ty).contains(Holds::LOCK)
+    }
+
+    pub fn has_destructor(&self, ty: Ty) -> bool {
+        self.holds(ty).contains(Holds::DESTRUCTOR)
     }
 
     pub fn has_channel(&self, ty: Ty) -> bool {

@@ -1,9 +1,10 @@
-//! Which of `Clone`, `Deref` and `Drop` a type implements, and how.
+//! Which of `Clone`, `Deref`, `Drop`, `Display` and `Debug` a type implements, and how.
 
 use super::{Ty, TypeScope, Types};
-use crate::defs::{AdtId, FnId};
-use crate::models::Class;
-use crate::syntax::{Body, ExprId, ExprKind};
+use crate::base::Symbol;
+use crate::defs::{Adt, AdtId, FieldId, FnId};
+use crate::models::{Class, names};
+use crate::syntax::{Body, ExprId, ExprKind, FormatTrait};
 
 pub(super) struct StdImpls {
     /// The function and its target, in terms of the impl's parameters.
@@ -11,6 +12,17 @@ pub(super) struct StdImpls {
     pub deref_mut: bool,
     pub drop: Option<FnId>,
     clone: CloneKind,
+    derived_deref: Option<FieldId>,
+    display: Formatting,
+    debug: Formatting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Formatting {
+    Written(FnId),
+    /// Each field is printed in the same way.
+    FieldByField,
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,13 +47,47 @@ impl StdImpls {
             None if defs.adts[adt].derives("Clone") => CloneKind::FieldByField,
             None => CloneKind::NotClone,
         };
+        let formatting = |of_trait| match method(of_trait, names::FMT) {
+            Some(id) => Formatting::Written(id),
+            None if derives_std_debug(&defs.adts[adt]) && of_trait == names::DEBUG_TRAIT => {
+                Formatting::FieldByField
+            }
+            None => Formatting::Unknown,
+        };
         Self {
             deref: method("Deref", "deref").zip(deref_target(types, adt)),
             deref_mut: method("DerefMut", "deref_mut").is_some(),
             drop: method("Drop", "drop"),
             clone,
+            derived_deref: derived_deref(types, adt),
+            display: formatting(names::DISPLAY_TRAIT),
+            debug: formatting(names::DEBUG_TRAIT),
         }
     }
+}
+
+/// The only field, or the one that an attribute picks.
+fn derived_deref(types: &Types<'_>, adt: AdtId) -> Option<FieldId> {
+    let (defs, item) = (&types.defs, &types.defs.adts[adt]);
+    if item.syntax.is_enum || !names::DEREF_DERIVES.all().iter().any(|name| item.derives(name)) {
+        return None;
+    }
+    let is_picked = |&field: &FieldId| {
+        let mut attributes = defs.fields[field].syntax.attributes.iter();
+        item.fields.len() == 1 || attributes.any(|name| names::DEREF_ATTRIBUTES.contains(name))
+    };
+    // Several are marked when the attributes say which to ignore.
+    match item.fields.iter().copied().filter(is_picked).collect::<Vec<_>>()[..] {
+        [only] => Some(only),
+        _ => None,
+    }
+}
+
+/// Another crate's derive of that name takes attributes that leave fields out.
+fn derives_std_debug(adt: &Adt<'_>) -> bool {
+    let mut fields = adt.syntax.variants.iter().flat_map(|variant| &variant.fields);
+    let is_option = |name: &Symbol| name.eq_ignore_ascii_case(names::DEBUG_TRAIT);
+    adt.derives(names::DEBUG_TRAIT) && !fields.any(|field| field.attributes.iter().any(is_option))
 }
 
 fn deref_target(types: &Types<'_>, adt: AdtId) -> Option<Ty> {
@@ -82,6 +128,16 @@ impl Types<'_> {
 
     pub fn drop_function(&self, adt: AdtId) -> Option<FnId> {
         self.std_impls[adt.index()].drop
+    }
+
+    pub fn formatting(&self, adt: AdtId, format_trait: FormatTrait) -> Formatting {
+        let impls = &self.std_impls[adt.index()];
+        if format_trait == FormatTrait::Debug { impls.debug } else { impls.display }
+    }
+
+    /// The field that a derived `Deref` leads to.
+    pub fn derived_deref(&self, adt: AdtId) -> Option<FieldId> {
+        self.std_impls[adt.index()].derived_deref
     }
 
     /// The `deref` function and its target, in terms of the impl's parameters.

@@ -1,80 +1,22 @@
 //! Finds the methods of a type.
 
-use std::sync::Arc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::method_index::{Target, header, self_type};
 use super::{Head, Ty, Types};
 use crate::base::Symbol;
 use crate::defs::{AdtId, Defs, FnId, ImplId, Owner, TraitId};
+use crate::models::names;
 
-/// What an impl is for, without references and arguments.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Target {
-    Type(Head),
-    EveryType,
-}
-
-impl Target {
-    fn of(ty: Ty) -> Self {
-        match ty.without_refs().head() {
-            Head::Param(_) | Head::Never => Target::EveryType,
-            head => Target::Type(head),
-        }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct MethodIndex {
-    /// Inherent methods come first, and of alternatives under `cfg`s the preferred.
-    by_name: FxHashMap<(Target, Symbol), SmallVec<[FnId; 1]>>,
-    /// The preferred come first.
-    trait_impls: FxHashMap<Target, Vec<ImplId>>,
-    /// For a method with several definitions under one header, all of them.
-    cfg_groups: FxHashMap<FnId, Arc<[FnId]>>,
-    /// The methods of traits that some impl defines anew.
-    overridden: FxHashSet<(TraitId, Symbol)>,
-}
-
-impl MethodIndex {
-    pub fn new(types: &Types<'_>) -> Self {
-        let mut index = Self::default();
-        for (position, item) in types.defs.impls.iter().enumerate() {
-            let target = Target::of(types.of_impl(ImplId::new(position)));
-            if target == Target::Type(Head::Unknown) {
-                continue;
-            }
-            for &id in &item.functions {
-                let name = types.defs.functions[id].syntax.name;
-                index.by_name.entry((target, name)).or_default().push(id);
-                if let (Some(of_trait), Some(_)) = (item.of_trait, self_type(types, id).adt()) {
-                    index.overridden.insert((of_trait, name));
-                }
-            }
-            if item.syntax.trait_path.is_some() {
-                index.trait_impls.entry(target).or_default().push(ImplId::new(position));
-            }
-        }
-        let defs = &types.defs;
-        for impls in index.trait_impls.values_mut() {
-            impls.sort_by_key(|&id| &defs.preferences[defs.impls[id].preference]);
-        }
-        for methods in index.by_name.values_mut().filter(|methods| methods.len() > 1) {
-            let preference = |id: FnId| &defs.preferences[defs.functions[id].preference];
-            methods.sort_by_key(|&id| (defs.trait_name(id).is_some(), preference(id)));
-            let mut by_header: FxHashMap<_, Vec<FnId>> = FxHashMap::default();
-            for &id in methods.iter() {
-                let header = (self_type(types, id), types.defs.trait_name(id));
-                by_header.entry(header).or_default().push(id);
-            }
-            for group in by_header.into_values().filter(|group| group.len() > 1) {
-                let group = Arc::<[FnId]>::from(group);
-                index.cfg_groups.extend(group.iter().map(|&id| (id, Arc::clone(&group))));
-            }
-        }
-        index
-    }
+/// What else is known of a call, to tell methods of one name apart.
+#[derive(Clone, Copy, Default)]
+pub struct CallSite<'c> {
+    /// The function that it is written in.
+    pub caller: Option<FnId>,
+    /// The types of its last arguments.
+    pub args: &'c [Ty],
+    /// The trait that it names, as in `Trait::name(receiver)`.
+    pub of_trait: Option<Symbol>,
 }
 
 impl Types<'_> {
@@ -85,23 +27,64 @@ impl Types<'_> {
     }
 
     /// The project's own function that `ty.name()` or `Ty::name()` calls, without dereferencing.
-    pub fn method(&self, ty: Ty, name: Symbol) -> Option<FnId> {
+    pub fn method(&self, ty: Ty, name: Symbol, site: CallSite<'_>) -> Option<FnId> {
         match ty.head() {
             Head::Unknown | Head::Never | Head::Ref { .. } => None,
-            Head::Param(_) => ty.args().iter().find_map(|bound| self.method(*bound, name)),
-            Head::Dyn(id) => {
-                declared_method(self, ty, name).or_else(|| trait_object_method(self, id, name))
-            }
-            _ => declared_method(self, ty, name).or_else(|| provided_method(self, ty, name)),
+            Head::Param(_) => ty.args().iter().find_map(|bound| self.method(*bound, name, site)),
+            Head::Dyn(id) => declared_method(self, ty, name, site)
+                .or_else(|| trait_object_method(self, id, name)),
+            _ => declared_method(self, ty, name, site)
+                .or_else(|| provided_method(self, ty, name, site)),
         }
     }
 
-    /// A method that the project implements for every type.
-    pub fn blanket_method(&self, name: Symbol) -> Option<FnId> {
-        match self.methods.by_name.get(&(Target::EveryType, name))?[..] {
-            [only] => Some(only),
-            _ => None,
+    /// A method that the project implements for every type with some bounds, which `ty` meets.
+    pub fn blanket_method(&self, ty: Ty, name: Symbol, site: CallSite<'_>) -> Option<FnId> {
+        let all = self.methods.by_name.get(&(Target::EveryType, name));
+        let written = all.into_iter().flatten().map(|&id| (id, self.defs.functions[id].owner));
+        let provided = self.methods.blanket_provided.get(&name).into_iter().flatten();
+        let candidates = written.chain(provided.map(|&(id, of_impl)| (id, Owner::Impl(of_impl))));
+        let mut fitting = candidates.filter(|&(id, owner)| {
+            let Owner::Impl(of_impl) = owner else { return false };
+            let bounds = self.of_impl(of_impl).without_refs().args();
+            is_visible(&self.defs, id, site) && bounds.iter().all(|&bound| meets(self, ty, bound))
+        });
+        let (only, _) = fitting.next()?;
+        if fitting.next().is_some() { None } else { Some(only) }
+    }
+
+    /// The function that an operator calls on these operands, as `add` for `+`.
+    pub fn operator(&self, name: Symbol, operands: &[Ty]) -> Option<FnId> {
+        let (own, others) = operands.split_first()?;
+        let all = self.methods.by_name.get(&(Target::of(*own), name))?;
+        let mut fitting: Candidates = all.iter().copied().collect();
+        fitting.retain(|id| self.defs.is_of_outside_trait(*id));
+        prefer(&mut fitting, |id| takes(self, id, others));
+        prefer(&mut fitting, |id| takes(self, id, operands));
+        only_header(self, &fitting)
+    }
+
+    /// The project's `from` or `try_from` that makes a `wanted` of a `source`. Of a type that is
+    /// not known, the only conversion of one of the project's types is taken to be wanted.
+    pub fn conversion(&self, name: Symbol, source: Ty, wanted: Ty) -> Option<FnId> {
+        if source == wanted || wanted.is_unknown() && source.without_refs().adt().is_none() {
+            return None;
         }
+        let all = self.methods.conversions.get(&(source.without_refs().head(), name))?;
+        let fits = |id: &FnId| takes(self, *id, &[source]) && self_type(self, *id).admits(wanted);
+        only_header(self, &all.iter().copied().filter(fits).collect::<Candidates>())
+    }
+
+    /// What each type runs for the method of a trait. An impl for a pointer, which only passes the
+    /// call on, is left out.
+    pub fn implementations(&self, declared: FnId) -> Vec<FnId> {
+        let (defs, name) = (&self.defs, self.defs.functions[declared].syntax.name);
+        let impls = defs.trait_of(declared).into_iter().flat_map(|id| &defs.traits[id].impls);
+        let passes_on = |ty: Ty| {
+            ty != ty.pointee() && matches!(ty.pointee().head(), Head::Param(_) | Head::Dyn(_))
+        };
+        let own = impls.filter(|&&id| !passes_on(self.of_impl(id)));
+        own.map(|&id| defs.named(&defs.impls[id].functions, name).unwrap_or(declared)).collect()
     }
 
     /// Whether a call of this function runs its body, rather than that of some override.
@@ -129,59 +112,104 @@ impl Types<'_> {
     }
 }
 
-fn self_type(types: &Types<'_>, function: FnId) -> Ty {
-    match types.defs.functions[function].owner {
-        Owner::Impl(id) => types.of_impl(id),
-        _ => Ty::UNKNOWN,
+type Candidates = SmallVec<[FnId; 4]>;
+
+/// The first, unless another has a header of its own.
+fn only_header(types: &Types<'_>, candidates: &[FnId]) -> Option<FnId> {
+    let (&first, others) = candidates.split_first()?;
+    others.iter().all(|&other| header(types, other) == header(types, first)).then_some(first)
+}
+
+/// Keeps those that pass, if any does.
+fn prefer(candidates: &mut Candidates, passes: impl Fn(FnId) -> bool) {
+    if candidates.len() > 1 && candidates.iter().any(|&id| passes(id)) {
+        candidates.retain(|id| passes(*id));
     }
 }
 
-fn named(defs: &Defs<'_>, functions: &[FnId], name: Symbol) -> Option<FnId> {
-    functions.iter().copied().find(|&id| defs.functions[id].syntax.name == name)
+/// Whether the function's last parameters take these arguments.
+fn takes(types: &Types<'_>, function: FnId, args: &[Ty]) -> bool {
+    let params = types.signature(function).params.iter().rev();
+    params.zip(args.iter().rev()).all(|(param, arg)| param.admits(*arg))
+}
+
+fn is_visible(defs: &Defs<'_>, function: FnId, site: CallSite<'_>) -> bool {
+    match (defs.trait_of(function), site.of_trait, site.caller) {
+        (_, Some(named), _) => defs.trait_name(function) == Some(named),
+        (Some(own), None, Some(caller)) => defs.is_in_scope(own, caller),
+        _ => true,
+    }
+}
+
+/// Whether a type may meet a bound. Only those that name one of the project's traits are judged.
+fn meets(types: &Types<'_>, ty: Ty, bound: Ty) -> bool {
+    let (defs, Head::Dyn(wanted)) = (&types.defs, bound.head()) else { return true };
+    let has_impl = |target| {
+        let mut impls = types.methods.trait_impls.get(&target).into_iter().flatten();
+        impls.any(|&id| defs.impls[id].of_trait == Some(wanted))
+    };
+    match ty.head() {
+        Head::Unknown => true,
+        Head::Param(_) if ty.args().iter().any(|&own| meets(types, own, bound)) => true,
+        Head::Dyn(id) if defs.with_supertraits(id).contains(&wanted) => true,
+        // A derive or an unknown macro may implement it out of view.
+        Head::Adt(adt) if defs.adts[adt].derives(&defs.traits[wanted].syntax.name) => true,
+        head => {
+            let mut targets = defs.traits[wanted].impls.iter().map(|&id| types.of_impl(id).head());
+            has_impl(Target::Type(head)) || targets.any(|head| matches!(head, Head::Param(_)))
+        }
+    }
 }
 
 /// The one method of this name in the impls for a type. An inherent one hides those of traits.
-fn declared_method(types: &Types<'_>, ty: Ty, name: Symbol) -> Option<FnId> {
+fn declared_method(types: &Types<'_>, ty: Ty, name: Symbol, site: CallSite<'_>) -> Option<FnId> {
+    let defs = &types.defs;
     let all = types.methods.by_name.get(&(Target::Type(ty.head()), name))?;
-    let header = |id: FnId| (self_type(types, id), types.defs.trait_name(id));
-    let mut fitting = all.iter().copied().filter(|&id| header(id).0.without_refs().admits(ty));
-    let first = fitting.next()?;
-    let is_inherent = |id: FnId| header(id).1.is_none();
-    let is_rival = |id: FnId| is_inherent(id) == is_inherent(first) && header(id) != header(first);
-    if fitting.any(is_rival) { None } else { Some(first) }
+    let mut fitting: Candidates = all.iter().copied().collect();
+    fitting.retain(|id| self_type(types, *id).without_refs().admits(ty));
+    if has_unseen_methods(types, ty) || site.of_trait.is_some() {
+        fitting.retain(|id| is_visible(defs, *id, site));
+    }
+    prefer(&mut fitting, |id| defs.trait_name(id).is_none());
+    prefer(&mut fitting, |id| is_visible(defs, id, site));
+    prefer(&mut fitting, |id| takes(types, id, site.args));
+    // In `Display::fmt`, `inner.fmt(f)` is of `Display`, unless both traits are imported.
+    let around = site.caller.and_then(|caller| defs.trait_name(caller));
+    prefer(&mut fitting, |id| name == names::FMT && defs.trait_name(id) == around);
+    only_header(types, &fitting)
+}
+
+/// Whether a call could mean another method, were that of a trait out of scope.
+fn has_unseen_methods(types: &Types<'_>, ty: Ty) -> bool {
+    ty.adt().is_none() || types.deref(ty).is_some()
 }
 
 /// A method that the type gets from a trait without writing it.
-fn provided_method(types: &Types<'_>, ty: Ty, name: Symbol) -> Option<FnId> {
+fn provided_method(types: &Types<'_>, ty: Ty, name: Symbol, site: CallSite<'_>) -> Option<FnId> {
     let defs = &types.defs;
     let impls = types.methods.trait_impls.get(&Target::Type(ty.head()))?.iter();
-    let fitting = impls.filter(|&&id| types.of_impl(id).admits(ty));
-    fitting
-        .filter_map(|&id| defs.impls[id].of_trait)
-        .find_map(|id| named(defs, &defs.traits[id].functions, name))
+    let fitting = impls.map(|&id| (id, &defs.impls[id])).filter_map(|(id, item)| {
+        let provided = defs.named(&defs.traits[item.of_trait?].functions, name)?;
+        types.of_impl(id).admits(ty).then_some(provided)
+    });
+    let mut fitting: Candidates = fitting.collect();
+    if !fitting.is_empty() && (has_unseen_methods(types, ty) || site.of_trait.is_some()) {
+        fitting.retain(|id| is_visible(defs, *id, site));
+    }
+    prefer(&mut fitting, |id| is_visible(defs, id, site));
+    fitting.first().copied()
 }
 
 /// The trait's own declaration, or the method of its only implementation.
 fn trait_object_method(types: &Types<'_>, id: TraitId, name: Symbol) -> Option<FnId> {
     let defs = &types.defs;
-    let mut family = vec![id];
-    let mut next = 0;
-    while let Some(&current) = family.get(next) {
-        let current = &defs.traits[current];
-        if let Some(declared) = named(defs, &current.functions, name) {
-            return match current.impls[..] {
-                [only] if types.of_impl(only).adt().is_some() => {
-                    named(defs, &defs.impls[only].functions, name).or(Some(declared))
-                }
-                _ => Some(declared),
-            };
-        }
-        for supertrait in &current.supertraits {
-            if !family.contains(supertrait) {
-                family.push(*supertrait);
+    defs.with_supertraits(id).into_iter().map(|id| &defs.traits[id]).find_map(|item| {
+        let declared = defs.named(&item.functions, name)?;
+        match item.impls[..] {
+            [only] if types.of_impl(only).adt().is_some() => {
+                defs.named(&defs.impls[only].functions, name).or(Some(declared))
             }
+            _ => Some(declared),
         }
-        next += 1;
-    }
-    None
+    })
 }

@@ -58,7 +58,7 @@ impl<'w> TypeScope<'w> {
 
 /// The lowering of one written type.
 pub(super) struct Lowering<'t, 'w> {
-    types: &'t Types<'w>,
+    pub types: &'t Types<'w>,
     /// Counting them ends cycles of aliases.
     parts: usize,
 }
@@ -97,6 +97,12 @@ impl<'t, 'w> Lowering<'t, 'w> {
         types.iter().map(|ty| self.lower(scope, ty)).collect()
     }
 
+    /// What a value with each of these bounds can act as.
+    pub fn lower_bounds(&mut self, scope: &TypeScope<'w>, bounds: &TypeRef) -> Vec<Ty> {
+        let TypeRef::Bounds(paths) = bounds else { return Vec::new() };
+        paths.iter().filter_map(|path| self.lower_bound(scope, path)).collect()
+    }
+
     /// What a value with this bound can act as.
     fn lower_bound(&mut self, scope: &TypeScope<'w>, path: &NamePath) -> Option<Ty> {
         if !self.has_room() {
@@ -129,7 +135,7 @@ impl<'t, 'w> Lowering<'t, 'w> {
         }
     }
 
-    fn lower_param(&mut self, scope: &TypeScope<'w>, name: Symbol) -> Ty {
+    pub fn lower_param(&mut self, scope: &TypeScope<'w>, name: Symbol) -> Ty {
         let inner = TypeScope { in_bound: true, ..*scope };
         let bounds = scope.generics.iter().flatten().flat_map(|generics| &generics.bounds);
         let acts_as: SmallVec<[Ty; 2]> = bounds
@@ -151,7 +157,8 @@ impl<'t, 'w> Lowering<'t, 'w> {
             };
             given.push((param.name, ty));
         }
-        self.lower(&scope, alias.ty).substitute(&given)
+        let ty = self.lower(&scope, alias.ty);
+        self.substitute(ty, &given)
     }
 
     pub fn lower_path(&mut self, scope: &TypeScope<'w>, path: &NamePath, length: usize) -> Ty {
@@ -166,11 +173,18 @@ impl<'t, 'w> Lowering<'t, 'w> {
             }
             [first, name] if first == "Self" => {
                 let impls = &self.types.defs.impls;
-                let types = scope.of_impl.iter().flat_map(|&id| &impls[id].types);
+                let own = scope.of_impl.filter(|&id| impls[id].is_of(path.of_trait));
+                let types = own.iter().flat_map(|&id| &impls[id].types);
                 let declared = types.into_iter().find(|declared| declared.name == name);
-                return declared.map_or(Ty::UNKNOWN, |it| self.lower(scope, &it.ty));
+                return match declared {
+                    Some(declared) => self.lower(scope, &declared.ty),
+                    None => self.lower_projection(scope, scope.self_ty, path.of_trait, name),
+                };
             }
-            [first, ..] if scope.has_param(first) => return Ty::UNKNOWN,
+            [first, .., name] if first == "Self" || scope.has_param(first) => {
+                let base = self.lower_path(scope, path, length - 1);
+                return self.lower_projection(scope, base, path.of_trait, name);
+            }
             _ => {}
         }
         let written = path.args.as_deref().filter(|args| args.segment + 1 == length);
@@ -204,6 +218,12 @@ impl<'t, 'w> Lowering<'t, 'w> {
                 Head::Foreign { name: path.name, origin: self.types.defs.models.data_origin(path) },
                 &args,
             ),
+            None if let [.., owner, name] = *segments
+                && owner.starts_with(char::is_uppercase) =>
+            {
+                let base = self.lower_path(scope, path, length - 1);
+                self.project(base, path.of_trait, name)
+            }
             _ => Ty::UNKNOWN,
         }
     }

@@ -8,6 +8,8 @@ mod holds;
 mod impls;
 mod lookup;
 mod lower;
+mod method_index;
+mod projections;
 mod ty;
 
 use rayon::prelude::*;
@@ -15,7 +17,8 @@ use smallvec::SmallVec;
 
 pub use calls::{MAX_DEREFS, Method};
 pub use failure::{Failure, OptionKind};
-pub use impls::CloneKind;
+pub use impls::{CloneKind, Formatting};
+pub use lookup::CallSite;
 pub use lower::TypeScope;
 pub use ty::{Head, Substitution, Ty};
 
@@ -37,8 +40,11 @@ pub struct Types<'w> {
     fields: Vec<Ty>,
     statics: Vec<Ty>,
     impl_targets: Vec<Ty>,
+    /// By impl, as a tuple.
+    trait_arguments: Vec<Ty>,
+    projections: projections::Projections,
     signatures: Vec<Signature>,
-    methods: lookup::MethodIndex,
+    methods: method_index::MethodIndex,
     std_impls: Vec<impls::StdImpls>,
     contents: Vec<holds::Holds>,
 }
@@ -51,13 +57,18 @@ impl<'w> Types<'w> {
             fields: Vec::new(),
             statics: Vec::new(),
             impl_targets: Vec::new(),
-            methods: lookup::MethodIndex::default(),
+            trait_arguments: Vec::new(),
+            projections: projections::Projections::default(),
+            methods: method_index::MethodIndex::default(),
             std_impls: Vec::new(),
             contents: Vec::new(),
             defs,
         };
         // Each step reads only what the steps before it have filled in.
         let defs = &types.defs;
+        (types.impl_targets, types.trait_arguments) =
+            defs.impls.par_iter().map(|item| types.lower_impl(item)).unzip();
+        types.projections = projections::index(&types);
         types.fields = lower_each(defs, defs.fields.len(), problems, |index| {
             (types.lower_field(FieldId::new(index)), defs.field_span(FieldId::new(index)))
         });
@@ -65,12 +76,11 @@ impl<'w> Types<'w> {
             let item = &defs.statics[StaticId::new(index)];
             (types.lower_static(item), Span::new(item.file, item.syntax.name_range))
         });
-        types.impl_targets = types.defs.impls.par_iter().map(|it| types.lower_impl(it)).collect();
         types.signatures = lower_each(defs, defs.functions.len(), problems, |index| {
             let (id, item) = (FnId::new(index), &defs.functions[FnId::new(index)]);
             (types.lower_signature(id), Span::new(item.file, item.syntax.name_range))
         });
-        types.methods = lookup::MethodIndex::new(&types);
+        types.methods = method_index::MethodIndex::new(&types);
         let adts = (0..types.defs.adts.len()).into_par_iter().map(AdtId::new);
         types.std_impls = adts.map(|adt| impls::StdImpls::new(&types, adt)).collect();
         holds::settle(&mut types);
@@ -99,8 +109,12 @@ impl<'w> Types<'w> {
         }
     }
 
-    fn lower_impl(&self, item: &Impl<'w>) -> Ty {
-        self.lower(&TypeScope::new(item.module, Some(&item.syntax.generics)), &item.syntax.self_ty)
+    /// The type that it is for, and the arguments of its trait.
+    fn lower_impl(&self, item: &Impl<'w>) -> (Ty, Ty) {
+        let scope = TypeScope::new(item.module, Some(&item.syntax.generics));
+        let written = item.syntax.trait_path.iter().flat_map(|path| path.last_type_args());
+        let arguments: Vec<Ty> = written.map(|ty| self.lower(&scope, ty)).collect();
+        (self.lower(&scope, &item.syntax.self_ty), Ty::new(Head::Tuple, &arguments))
     }
 
     pub fn lower(&self, scope: &TypeScope<'w>, ty: &TypeRef) -> Ty {
@@ -124,7 +138,7 @@ impl<'w> Types<'w> {
             return self.of_field(field);
         }
         let names = params.iter().map(|param| param.name);
-        self.of_field(field).substitute(&names.zip(owner.args().iter().copied()).collect())
+        self.substitute(self.of_field(field), &names.zip(owner.args().iter().copied()).collect())
     }
 
     /// The declared type of each field, of every variant.

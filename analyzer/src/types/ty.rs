@@ -144,6 +144,16 @@ impl Ty {
         self.peel(|ty| ty.is_ref() || ty.class().derefs() || ty.class().wraps())
     }
 
+    /// Without any of what `core` removes, nor the locks, cells and collections around it.
+    pub fn innermost(self) -> Ty {
+        let ty = self.core();
+        match ty.class() {
+            class if class.is_collection() || class.is_map() => ty.element().innermost(),
+            Class::Lock(_) | Class::Cell | Class::Iterator => ty.arg(0).innermost(),
+            _ => ty,
+        }
+    }
+
     fn peel(mut self, is_layer: impl Fn(Ty) -> bool) -> Ty {
         while is_layer(self) {
             self = self.arg(0);

@@ -23,7 +23,7 @@ fn types() {
         ("::a::B<'x, '_, 3, { N + 1 }, C, Item = D>", "::a::B<'x, ?, ?, C, Item=D>"),
         ("Box<(dyn Fn(u8) -> R + Send + 'static)>", "Box<dyn Fn<u8, Output=R> + Send>"),
         ("unsafe fn(x: u8)", "dyn Fn<u8, Output=()>"),
-        ("(<T as A>::B, m!(), _, Self::B)", "(?, ?, ?, Self::B)"),
+        ("(<T as A>::B, m!(), _, Self::B)", "(T::B, ?, ?, Self::B)"),
     ] {
         assert_items(&format!("type T = {written};"), &[&format!("type T = {lowered}")]);
     }

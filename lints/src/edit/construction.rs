@@ -6,7 +6,7 @@ use sharecheck_analyzer::defs::{AdtId, FnId, Namespace, Res};
 use sharecheck_analyzer::models::{Class, LockKind, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, NamePath};
-use sharecheck_analyzer::types::{CloneKind, Head, Ty, TypeScope};
+use sharecheck_analyzer::types::{CallSite, CloneKind, Head, Ty, TypeScope};
 
 use super::reads::type_of;
 
@@ -93,7 +93,7 @@ impl Search {
             _ if path.segments.len() == 1 => return false,
             _ => types.lower_prefix(&scope, path, path.segments.len() - 1),
         };
-        if let Some(id) = types.method(owner, name) {
+        if let Some(id) = types.method(owner, name, CallSite::default()) {
             return self.follow(id);
         }
         if name == names::DEFAULT {
@@ -127,7 +127,10 @@ impl Search {
                 },
                 Head::Adt(adt) if watches_its_values(function, adt) => return false,
                 Head::Adt(_) if !self.defaults.insert(ty) => {}
-                Head::Adt(_) if let Some(id) = types.method(ty, Symbol::from(names::DEFAULT)) => {
+                Head::Adt(_)
+                    if let Some(id) =
+                        types.method(ty, Symbol::from(names::DEFAULT), CallSite::default()) =>
+                {
                     self.follow(id);
                 }
                 Head::Adt(adt) if types.is_default(ty) => {

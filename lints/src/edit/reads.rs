@@ -4,7 +4,7 @@ use sharecheck_analyzer::base::Range;
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, LocalId, MacroCall, MethodCall, Pat};
-use sharecheck_analyzer::types::{Head, Method, Ty};
+use sharecheck_analyzer::types::{CallSite, Head, Method, Ty};
 
 use super::replace;
 use crate::finding::Edit;
@@ -95,7 +95,8 @@ pub fn only_reads(function: Func<'_>, guard: ExprId) -> bool {
 }
 
 fn is_reading_method(function: Func<'_>, call: &MethodCall) -> bool {
-    match function.types.lookup(type_of(function, call.receiver), call.name).1 {
+    match function.types.lookup(type_of(function, call.receiver), call.name, CallSite::default()).1
+    {
         Some(Method::Function(id)) => {
             let receiver = function.types.signature(id).params.first();
             receiver.is_some_and(|ty| ty.head() == Head::Ref { mutable: false })

@@ -1,8 +1,11 @@
 //! What the calls on a line resolve to.
 
+use std::collections::BTreeSet;
+
 use sharecheck_analyzer::base::{Range, Span};
-use sharecheck_analyzer::flow::{CallTarget, Resolution, Unresolved};
+use sharecheck_analyzer::flow::{CallTarget, EventKind, Resolution, Unresolved};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::ExprId;
 
 use super::guards::{self, Lock};
 use super::syntax::{self, Form, WrittenCall};
@@ -19,6 +22,8 @@ pub struct Call {
 pub enum Target {
     /// One of the project's, with its qualified name and the place of that name.
     Function(String, Span),
+    /// Of a trait's method or a stored closure: the functions behind it that bear on locks.
+    Several(Vec<String>),
     /// Outside code that the tables describe.
     Modelled,
     Macro {
@@ -41,7 +46,9 @@ pub(super) fn written_on(function: Func<'_>, resolutions: &[Resolution], line: R
         // A closure has an entry for each of its runs, and one run may know more than another.
         let runs = resolutions.iter().filter(|resolution| resolution.expr == written.expr);
         let best = runs.min_by_key(|run| matches!(run.target, CallTarget::Unknown(_)));
+        let reached = reached_by(function, written.expr);
         let target = match (best, written.form) {
+            _ if !reached.is_empty() => Target::Several(reached),
             (Some(resolution), _) => target(function, resolution),
             (None, Form::Constructor) => Target::Constructor,
             (None, Form::BuiltInMacro) => Target::Macro { is_modelled: true },
@@ -56,6 +63,18 @@ pub(super) fn written_on(function: Func<'_>, resolutions: &[Resolution], line: R
         }
     };
     syntax::calls_on(function, line).into_iter().map(call).collect()
+}
+
+/// Leaves out the function that the call names itself.
+fn reached_by(function: Func<'_>, call: ExprId) -> Vec<String> {
+    let events = function.live_events().filter(|(id, event)| {
+        event.expr == call
+            && matches!(event.kind, EventKind::Call { .. })
+            && !function.is_plain_call(*id)
+    });
+    let effects = events.flat_map(|(event, _)| function.effects_at(event));
+    let names = effects.filter_map(|it| Some(function.defs.qualified_name(it.next?.function)));
+    names.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn target(function: Func<'_>, resolution: &Resolution) -> Target {

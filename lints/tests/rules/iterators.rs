@@ -47,6 +47,29 @@ fn a_closure_runs_where_its_iterator_is_consumed() {
 }
 
 #[test]
+fn the_closures_of_a_returned_iterator_run_in_its_consumer() {
+    assert_marked(&format!(
+        "{HEAD}
+        fn sums(total: &Mutex<u32>, n: u32) -> impl Iterator<Item = u32> {{
+            (0..n).map(move |id| *total.lock().unwrap() + id)
+        }}
+        pub fn passed_on(total: &Mutex<u32>) -> impl Iterator<Item = u32> {{
+            let guard = total.lock().unwrap();
+            sums(total, *guard)
+        }}
+        pub fn consumed_later(total: &Mutex<u32>) {{
+            let all = sums(total, 1).skip(1); //~ double_lock
+            let mut guard = total.lock().unwrap();
+            *guard = all.sum();
+        }}
+        pub fn consumed_at_once(total: &Mutex<u32>) {{
+            let mut guard = total.lock().unwrap();
+            *guard = sums(total, 1).sum(); //~ double_lock
+        }}"
+    ));
+}
+
+#[test]
 fn a_sharded_map_is_locked_while_it_is_iterated() {
     assert_marked(&format!(
         "{HEAD}

@@ -3,6 +3,7 @@
 mod alternatives;
 mod cycles;
 mod damage;
+mod dispatch;
 mod identity;
 mod iterators;
 mod libraries;

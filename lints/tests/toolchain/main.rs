@@ -11,6 +11,7 @@ mod fix_effects;
 mod fixes;
 mod forms;
 mod guard_lifetimes;
+mod implied_calls;
 mod lock_fixes;
 #[path = "../support/mod.rs"]
 pub mod support;

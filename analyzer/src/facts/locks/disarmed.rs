@@ -2,6 +2,7 @@
 
 use crate::base::Symbol;
 use crate::flow::{EventId, EventKind, Path, Test, ValueId, ValueKind, Variant};
+use crate::models::Actions;
 use crate::program::Func;
 use crate::syntax::{BinaryOp, Literal};
 
@@ -17,7 +18,7 @@ enum Constant {
 /// Whether the caller has made sure that this call does not get to an event of its callee.
 pub(super) fn is_disarmed(caller: Func<'_>, call: EventId, callee: Func<'_>, at: EventId) -> bool {
     let stored_in = |tested: ValueId| {
-        let place = caller.rebase(callee.path(tested), caller.arguments(call));
+        let place = caller.rebase(callee.path(tested), caller.passed(call));
         let latest = caller.dominators(call).find_map(|event| match caller.events[event].kind {
             EventKind::Assign { target, value, compound } if caller.path(target) == place => {
                 Some(if compound { None } else { constant(caller, value) })
@@ -27,9 +28,28 @@ pub(super) fn is_disarmed(caller: Func<'_>, call: EventId, callee: Func<'_>, at:
         if place.is_definite() { latest? } else { None }
     };
     callee.conditions(at).any(|(_, value, test)| {
+        if let Some((option, true)) = callee.outcome(value, test) {
+            let place = caller.rebase(callee.path(option).original(), caller.passed(call));
+            return is_emptied(caller, call, place);
+        }
         matches!(test, Test::True | Test::False)
             && truth(callee, value, &stored_in) == Some(test == Test::False)
     })
+}
+
+/// Whether the latest change of an option before a call is a `take`, or a store of `None`.
+fn is_emptied(caller: Func<'_>, call: EventId, option: Path) -> bool {
+    let latest = caller.dominators(call).find_map(|event| match caller.events[event].kind {
+        EventKind::Assign { target, value, .. } if caller.path(target) == option => {
+            Some(caller.values[value].kind == ValueKind::Failure)
+        }
+        _ => {
+            let change = caller.modelled(event).filter(|it| caller.path(it.target) == option)?;
+            let is_taken = change.actions.contains(Actions::DRAINS);
+            change.actions.intersects(Actions::CHANGES).then_some(is_taken)
+        }
+    });
+    option.is_definite() && latest == Some(true)
 }
 
 fn truth(

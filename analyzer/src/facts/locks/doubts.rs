@@ -3,7 +3,9 @@
 use super::disarmed::is_disarmed;
 use super::nestings::Nesting;
 use crate::facts::cache::PerFunction;
-use crate::flow::{EventId, EventKind, ParamVariant, Root, Test, ValueId, ValueKind, Variant};
+use crate::flow::{
+    EventId, EventKind, ParamVariant, RegionKind, Root, Test, ValueId, ValueKind, Variant,
+};
 use crate::program::{Func, Program};
 use crate::types::Ty;
 
@@ -43,8 +45,30 @@ impl Doubts {
                 return true;
             }
         }
-        false
+        is_left_to_macro(function, nesting)
     }
+
+    /// Whether the conditions of these events, each in another callee, add up to a doubt.
+    pub fn are_too_many<'a>(&self, events: impl Iterator<Item = (Func<'a>, EventId)>) -> bool {
+        let weigh = |(function, event): (Func<'_>, EventId)| {
+            self.weights.get(function, || weigh_events(function))[event.index()]
+        };
+        events.map(weigh).fold(NO_DOUBT, Weight::saturating_add) >= FULL_DOUBT
+    }
+}
+
+/// Whether an unknown macro stands between the guard and the acquisition.
+fn is_left_to_macro(function: Func<'_>, nesting: &Nesting) -> bool {
+    let macro_around = |function: Func<'_>, event| {
+        let mut regions = function.regions_around(event);
+        regions
+            .find(|(_, region)| region.kind == RegionKind::MacroArguments)
+            .map(|(_, it)| it.first)
+    };
+    let taken_at = nesting.outer(function).event;
+    let mut callees = function.descend(nesting.inner).skip(1);
+    macro_around(function, nesting.inner.event).is_some_and(|start| taken_at < start)
+        || callees.any(|(callee, effect)| macro_around(callee, effect.event).is_some())
 }
 
 /// A callee that picks its lock by an argument seems to return a guard of each, so knowing the
@@ -62,7 +86,7 @@ fn is_passed(
     given: Option<ParamVariant>,
     wanted: ParamVariant,
 ) -> bool {
-    let Some(&arg) = caller.arguments(call).get(wanted.param as usize) else { return false };
+    let Some(&arg) = caller.passed(call).get(wanted.param as usize) else { return false };
     match caller.variant(arg) {
         Variant::Known(variant) => variant == wanted.variant,
         Variant::OfParam(param) => given == Some(ParamVariant { param, ..wanted }),

@@ -1,14 +1,17 @@
 //! Acquisitions that happen while other guards are alive.
 
+mod back_pointers;
 mod disarmed;
 mod doubts;
 mod iteration;
 mod nestings;
+mod reentries;
 mod relocks;
 mod writers;
 
 pub use iteration::{changes_data_in, interrupts_iteration, loop_holding, only_reads_mutex};
 pub use nestings::{Conflict, Nesting, conflict};
+pub use reentries::Reentry;
 pub use relocks::{Redundancy, Relock};
 
 use self::doubts::Doubts;
@@ -47,9 +50,14 @@ impl Locks {
     }
 
     /// Whether the way to the inner acquisition passes so many conditions in callees that one of
-    /// them probably rules it out, as a flag against re-entry does.
+    /// them probably rules it out, as a flag against re-entry does, or an unknown macro may.
     pub fn is_doubtful(&self, function: Func<'_>, nesting: &Nesting) -> bool {
         self.doubts.is_doubtful(function, nesting)
+    }
+
+    /// The once cells that the function fills with code that asks for them again.
+    pub fn reentries(&self, function: Func<'_>) -> Vec<Reentry> {
+        reentries::find(function, &self.doubts)
     }
 
     /// Some place that takes this lock to write, in any instance.

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::back_pointers::leads_back;
 use super::doubts::Doubts;
 use super::nestings::{Conflict, Nesting, conflict};
 use super::writers::Writers;
-use crate::flow::{EventId, GuardId, Key, Path, RegionKind, Step};
+use crate::flow::{EventId, GuardId, Key, Path, Step};
 use crate::models::LockKind;
 use crate::program::{Func, Site, Slot};
 
@@ -60,28 +61,13 @@ pub(super) fn find(
             Some(Conflict::WaitingWriter) => writers.of(function, outer),
             _ => None,
         };
-        let is_doubtful =
-            doubts.is_doubtful(function, nesting) || is_left_to_macro(function, nesting);
+        let is_doubtful = doubts.is_doubtful(function, nesting);
         let has_unseen_writer = nesting.outer(function).is_of_channel;
         *relock =
             Some(Relock { conflict, writer, has_unseen_writer, is_doubtful, redundancy: None });
     }
     mark_redundant(function, nestings, &mut relocks);
     relocks
-}
-
-/// Whether an unknown macro stands between the guard and the acquisition.
-fn is_left_to_macro(function: Func<'_>, nesting: &Nesting) -> bool {
-    let macro_around = |function: Func<'_>, event| {
-        let mut regions = function.regions_around(event);
-        regions
-            .find(|(_, region)| region.kind == RegionKind::MacroArguments)
-            .map(|(_, it)| it.first)
-    };
-    let taken_at = nesting.outer(function).event;
-    let mut callees = function.descend(nesting.inner).skip(1);
-    macro_around(function, nesting.inner.event).is_some_and(|start| taken_at < start)
-        || callees.any(|(callee, effect)| macro_around(callee, effect.event).is_some())
 }
 
 fn conflict_with_own_guard(function: Func<'_>, nesting: &Nesting) -> Option<Conflict> {
@@ -131,6 +117,9 @@ fn mark_redundant(function: Func<'_>, nestings: &[Nesting], relocks: &mut [Optio
 fn is_same_lock(function: Func<'_>, first: Path, second: Path) -> bool {
     if first == second {
         return first.is_definite();
+    }
+    if leads_back(function, first, second) {
+        return true;
     }
     if first.root != second.root || !first.is_outer() {
         return false;

@@ -1,16 +1,18 @@
 //! Finds out what a call or a method call refers to.
 
+use smallvec::SmallVec;
+
 use super::row_call::RowCall;
 use super::{Builder, Values};
 use crate::base::Symbol;
-use crate::defs::{FnId, Namespace, Res};
+use crate::defs::{FnId, Namespace, Res, TraitId};
 use crate::flow::{
     CallTarget, Callee, EventId, EventKind, Resolution, Step, Timing, Unresolved, ValueId,
     ValueKind,
 };
 use crate::models::{Row, names};
 use crate::syntax::{ExprId, ExprKind, MethodCall, NamePath, TypeRef};
-use crate::types::{Head, Method, Substitution, Ty, TypeScope};
+use crate::types::{CallSite, Head, Method, Substitution, Ty, TypeScope};
 
 /// A method call, with its operands evaluated.
 #[derive(Clone, Copy)]
@@ -19,6 +21,7 @@ struct Operands<'v> {
     name: Symbol,
     args: &'v [ValueId],
     hint: Ty,
+    of_trait: Option<Symbol>,
 }
 
 impl Operands<'_> {
@@ -41,6 +44,17 @@ impl<'b> Builder<'b, '_> {
             Some(ty) => self.types.lower(&self.type_scope, ty),
             None => self.expected_type().unwrap_or(Ty::UNKNOWN),
         }
+    }
+
+    /// What a turbofish says of a function's generic parameters.
+    fn named_types(&self, function: FnId, turbofish: &[TypeRef]) -> Substitution {
+        let params = self.defs.functions[function].syntax.generics.params.iter();
+        let types = turbofish.iter().map(|ty| self.types.lower(&self.type_scope, ty));
+        params.map(|param| param.name).zip(types).filter(|(_, ty)| !ty.is_unknown()).collect()
+    }
+
+    fn argument_types(&self, args: &[ValueId]) -> SmallVec<[Ty; 4]> {
+        args.iter().map(|&arg| self.ty(arg)).collect()
     }
 
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId]) -> ValueId {
@@ -68,13 +82,8 @@ impl<'b> Builder<'b, '_> {
         let res = defs.resolve(self.type_scope.module, path, Namespace::Value);
         match res {
             Some(Res::Function(id)) => {
-                let mut known = Substitution::new();
-                let first_param = defs.functions[id].syntax.generics.params.first();
-                if let (Some(param), Some(_)) = (first_param, &path.args) {
-                    known.push((param.name, hint));
-                }
                 self.resolved(name, Ty::UNKNOWN, CallTarget::Function(id));
-                return self.call_function(id, args, known);
+                return self.call_function(id, args, self.named_types(id, path.last_type_args()));
             }
             Some(Res::Outside(item)) if let Some(row) = defs.models.function(item) => {
                 self.resolved(name, Ty::UNKNOWN, CallTarget::Modelled);
@@ -86,9 +95,10 @@ impl<'b> Builder<'b, '_> {
             1 => Ty::UNKNOWN,
             length => self.types.lower_prefix(&self.type_scope, path, length - 1),
         };
-        if let Some(value) = self.call_associated(owner, name, args, hint) {
+        if let Some(value) = self.call_associated(owner, path, args, hint) {
             return value;
         }
+        self.format_by_path(owner, name, args);
         let reason = match res {
             Some(Res::Ambiguous) => Unresolved::AmbiguousName,
             Some(Res::Outside(_)) => Unresolved::NotInTables,
@@ -104,10 +114,11 @@ impl<'b> Builder<'b, '_> {
     fn call_associated(
         &mut self,
         owner: Ty,
-        name: Symbol,
+        path: &NamePath,
         args: &[ValueId],
         hint: Ty,
     ) -> Option<ValueId> {
+        let name = path.name();
         if let Head::Model(family) = owner.head()
             && let Some(row) = self.defs.models.constructor(family, name)
         {
@@ -120,14 +131,21 @@ impl<'b> Builder<'b, '_> {
                 Head::Model(_) => self.ty(receiver).mentions(&|ty| ty.head() == owner.head()),
                 _ => false,
             };
+            let of_trait = match owner.head() {
+                Head::Dyn(id) => self.declaring_trait(id, name),
+                _ => None,
+            };
             if is_receiver
-                && let Some(value) = self.dispatch(Operands { receiver, name, args, hint })
+                && let Some(value) =
+                    self.dispatch(Operands { receiver, name, args, hint, of_trait })
             {
                 return Some(value);
             }
         }
-        if let Some(id) = self.types.method(owner, name) {
-            let mut known = Substitution::new();
+        let types = self.argument_types(args);
+        let site = CallSite { caller: Some(self.function), args: &types, of_trait: path.of_trait };
+        if let Some(id) = self.types.method(owner, name, site) {
+            let mut known = self.named_types(id, path.last_type_args());
             TypeScope::of_function(self.types, id).self_ty.bind(owner, &mut known);
             self.resolved(name, owner, CallTarget::Function(id));
             return Some(self.call_function(id, args, known));
@@ -142,6 +160,12 @@ impl<'b> Builder<'b, '_> {
             return Some(self.clone_of(original));
         }
         None
+    }
+
+    /// The trait that has this method, if it is the named one itself.
+    fn declaring_trait(&self, id: TraitId, method: Symbol) -> Option<Symbol> {
+        let item = &self.defs.traits[id];
+        self.defs.named(&item.functions, method).and(Some(item.syntax.name))
     }
 
     fn call_constructor(&mut self, path: &NamePath, args: &[ValueId]) -> Option<ValueId> {
@@ -210,9 +234,14 @@ impl<'b> Builder<'b, '_> {
         }
         let receiver = self.eval(call.receiver);
         let args = self.eval_handed_on(&call.args);
-        let operands = Operands { receiver, name, args: &args, hint };
+        let operands = Operands { receiver, name, args: &args, hint, of_trait: None };
         self.flow.counts.calls += 1;
         self.release_described(receiver, name);
+        if args.is_empty()
+            && let Some(converted) = self.call_conversion(name, receiver, hint)
+        {
+            return converted;
+        }
         if let Some(value) = self.dispatch(operands) {
             return value;
         }
@@ -226,7 +255,12 @@ impl<'b> Builder<'b, '_> {
 
     fn dispatch(&mut self, call: Operands<'_>) -> Option<ValueId> {
         let outermost = self.without_refs(call.receiver);
-        let (derefs, method) = self.types.lookup(self.ty(outermost), call.name);
+        let args = self.argument_types(call.args);
+        let site = CallSite { caller: Some(self.function), args: &args, of_trait: call.of_trait };
+        let (derefs, method) = self.types.lookup(self.ty(outermost), call.name, site);
+        if matches!(method, None | Some(Method::Row(_))) {
+            self.format_by_method(call.name, outermost, call.args);
+        }
         let mut target = outermost;
         for _ in 0..derefs {
             target = self.deref(target)?;
@@ -237,8 +271,9 @@ impl<'b> Builder<'b, '_> {
                 Some(self.call_row(row, call.receiver, call, CallTarget::Modelled))
             }
             Some(Method::Row(row)) => Some(self.call_row(row, target, call, CallTarget::Modelled)),
-            Some(Method::Function(id)) => Some(self.call_method(id, target, call)),
-            Some(Method::Blanket(id)) => Some(self.call_method(id, outermost, call)),
+            Some(Method::Function(id) | Method::Blanket(id)) => {
+                Some(self.call_method(id, target, call))
+            }
             None if let Some(row) = self.described_method(self.ty(target), call.name) => {
                 Some(self.call_row(row, target, call, CallTarget::Modelled))
             }
@@ -264,7 +299,9 @@ impl<'b> Builder<'b, '_> {
 
     fn call_method(&mut self, id: FnId, receiver: ValueId, call: Operands<'_>) -> ValueId {
         self.resolved(call.name, self.ty(receiver), CallTarget::Function(id));
-        self.call_function(id, &call.with_receiver(receiver), Substitution::new())
+        let written = self.body.method(self.expr).filter(|written| written.name == call.name);
+        let known = self.named_types(id, written.map_or(&[], |written| &written.turbofish));
+        self.call_function(id, &call.with_receiver(receiver), known)
     }
 
     /// `.lock().unwrap()` on a lock that, under another `cfg`, gives its guard directly.

@@ -229,6 +229,7 @@ impl Builder<'_, '_> {
     ) -> ValueId {
         let scope = self.open_temporary(self.expr);
         let source = self.eval_iterable(iterable);
+        let owns_items = self.forget_destructors(source);
         self.consume(source);
         self.advance(source);
         self.looping(LoopForm::For, label, |this| {
@@ -242,6 +243,9 @@ impl Builder<'_, '_> {
                 }
                 start = (items.len() > 1).then(|| this.state.clone());
                 let round = this.open();
+                if owns_items || matches!(this.flow.values[item].kind, ValueKind::Moved(_)) {
+                    this.watch_destructor(item);
+                }
                 this.bind(pat, item, this.depth);
                 this.eval_scoped(body);
                 this.close(round, ValueId::NONE);
@@ -327,6 +331,7 @@ impl Builder<'_, '_> {
             return self.jump(index, Jump::Leave(result));
         }
         if kind == Exit::Return && self.state.tail.is_some() {
+            self.return_stages(value);
             for guard in self.owners.guards_of(value) {
                 let live = self.state.held.iter().any(|holding| holding.guard == guard);
                 if live
@@ -337,6 +342,8 @@ impl Builder<'_, '_> {
                 }
             }
             self.release(value);
+        }
+        if self.state.tail.is_some() {
             self.unwind(0);
         }
         self.state = State::default();
@@ -350,6 +357,7 @@ impl Builder<'_, '_> {
     pub(super) fn question_mark(&mut self, value: ValueId) -> ValueId {
         let before = self.state.clone();
         self.release(value);
+        self.convert_error(value);
         self.leave_frame(Exit::Try, value);
         self.state = before;
         self.assume(value, Test::Present);

@@ -78,11 +78,13 @@ impl<'w> Builder<'_, 'w> {
             }
             ExprKind::Not(operand) => {
                 let operand = self.eval(operand);
-                self.fresh(self.ty(operand), ValueKind::Not(operand))
+                let called = self.call_operator(&[operand]);
+                called.unwrap_or_else(|| self.fresh(self.ty(operand), ValueKind::Not(operand)))
             }
             ExprKind::Negate(operand) => {
                 let operand = self.eval(operand);
-                self.derived(self.ty(operand), &[operand])
+                let called = self.call_operator(&[operand]);
+                called.unwrap_or_else(|| self.derived(self.ty(operand), &[operand]))
             }
             ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. }
             | ExprKind::Let { .. }
@@ -162,7 +164,13 @@ impl<'w> Builder<'_, 'w> {
             self.peek(left, LockKind::Cell);
             self.peek(right, LockKind::Cell);
         }
+        let called = self.call_operator(&[left, right]);
         let ty = match op {
+            BinaryOp::Arithmetic if let Some(result) = called => match self.ty(result) {
+                ty if self.types.has_links(ty) || self.types.has_destructor(ty) => return result,
+                // A plain value is computed from its operands, as a number is.
+                ty => ty,
+            },
             BinaryOp::Arithmetic if self.ty(left).without_refs() == Ty::NUMBER => Ty::NUMBER,
             BinaryOp::Arithmetic => Ty::UNKNOWN,
             _ => Ty::BOOL,
@@ -189,7 +197,11 @@ impl<'w> Builder<'_, 'w> {
             // Each use of a `const` is a new value.
             let is_shared = item.syntax.kind != StaticKind::Const || !self.types.has_lock(ty);
             let root = if is_shared { Root::Static(id) } else { Root::Fresh(self.next_value()) };
-            return self.value(ty, Path::new(root), ValueKind::Static);
+            let value = self.value(ty, Path::new(root), ValueKind::Static);
+            if item.initializer.is_some() {
+                self.initialize_static(value);
+            }
+            return value;
         }
         if !last.starts_with(char::is_uppercase) || last == names::SOME || last == names::OK {
             return self.thunk(Ty::UNKNOWN, Work::Function(path));
@@ -213,7 +225,11 @@ impl<'w> Builder<'_, 'w> {
 
     fn index(&mut self, collection: ExprId, position: ExprId) -> ValueId {
         let base = self.eval(collection);
-        let (base, index) = (self.fully_deref(base), self.eval(position));
+        let index = self.eval(position);
+        if let Some(reference) = self.call_operator(&[base, index]) {
+            return self.target(reference);
+        }
+        let base = self.fully_deref(base);
         if matches!(self.flow.values[index].kind, ValueKind::Range { .. }) {
             return if self.ty(base).class().is_collection() {
                 self.slice(base)
@@ -286,6 +302,9 @@ impl<'w> Builder<'_, 'w> {
                 part
             };
             self.store_alias(value, Step::field(self.types, field), typed);
+        }
+        if types.drop_function(adt).is_some() {
+            self.watch_destructor(value);
         }
         value
     }

@@ -70,23 +70,29 @@ impl Builder<'_, '_> {
                 ..RowCall::new(row, syntax.name, args)
             });
         }
-        let mut args: Values = args.into();
+        let (mut args, named): (Values, _) = (args.into(), known.len());
         for (arg, &param) in args.iter_mut().zip(&signature.params) {
             *arg = self.coerce(*arg, param);
             param.bind(self.ty(*arg), &mut known);
         }
         if syntax.is_async {
-            let output = Ty::model(types.defs.known.future, &[signature.output.substitute(&known)]);
-            return self.thunk(output, Work::Call { callee, args, known });
+            for (&arg, _) in args.iter().zip(&signature.params).filter(|(_, ty)| !ty.is_ref()) {
+                self.forget_destructors(arg);
+            }
+            let output = types.substitute(signature.output, &known);
+            let future = Ty::model(types.defs.known.future, &[output]);
+            return self.thunk(future, Work::Call { callee, args, known, named });
         }
-        self.perform_call(callee, &args, known)
+        self.perform_call(callee, &args, known, named)
     }
 
+    /// The call itself has `named` the first few of the `known` types.
     pub(super) fn perform_call(
         &mut self,
         callee: FnId,
         args: &[ValueId],
         mut known: Substitution,
+        named: usize,
     ) -> ValueId {
         let (types, signature) = (self.types, self.types.signature(callee));
         if let (Some((kind, mode)), Some(&lock)) = (types.custom_acquisition(callee), args.first())
@@ -105,7 +111,11 @@ impl Builder<'_, '_> {
             result: ValueId::NONE,
         });
 
-        let output = signature.output.substitute(&known);
+        if named > 0 {
+            self.flow.named_types.push((event, known[..named].into()));
+        }
+
+        let output = types.substitute(signature.output, &known);
         let is_followed = self.is_worth_following(args, output);
         let flow = if is_followed { self.shared_interface(callee) } else { None };
         let call = ProjectCall {
@@ -124,16 +134,20 @@ impl Builder<'_, '_> {
             moved.iter().for_each(|&arg| self.release(arg));
         }
         let spawn = self.run_arguments(call, &mut known);
-        let output = signature.output.substitute(&known);
+        let output = types.substitute(signature.output, &known);
         let result = self.import_result(call, output);
         self.owners.give(result, &passed_on);
         if output.class() == Class::Iterator {
             self.pass_stages_on(args, result);
         }
+        if call.interface.is_some_and(|interface| interface.is_lazy) {
+            self.postpone_call(event, result);
+        }
         if call.interface.is_none() && passed_on.is_empty() {
             self.assume_guard(call, result);
         }
         self.consume(result);
+        self.watch_destructor(result);
         for event in std::iter::once(event).chain(spawn) {
             self.flow.events[event].kind.set_result(result);
         }

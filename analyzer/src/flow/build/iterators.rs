@@ -9,15 +9,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::row_call::RowCall;
 use super::{Builder, Guards, Values};
 use crate::base::{Symbol, spend};
-use crate::flow::{LoopForm, ValueId};
+use crate::defs::FnId;
+use crate::flow::{CallPart, Callee, EventId, LoopForm, RegionId, ValueId};
 use crate::models::{Class, LockKind, Term, names};
 use crate::syntax::{ExprId, ExprKind};
-use crate::types::{Head, Substitution};
+use crate::types::{Head, Substitution, Ty};
 
-/// The closure of one adaptor.
+#[derive(Clone, Copy)]
+enum Work {
+    /// That of one adaptor.
+    Closure(ValueId),
+    /// The closures of the iterator that this function returns.
+    Callee(FnId),
+}
+
 #[derive(Clone)]
 struct Stage {
-    closure: ValueId,
+    work: Work,
+    /// Where it was first evaluated.
+    region: Option<RegionId>,
     given: Values,
     source: ValueId,
     expr: ExprId,
@@ -27,6 +37,8 @@ struct Stage {
 pub(super) struct Postponed {
     /// Calls of adaptors that nothing in their own statement consumes.
     calls: FxHashSet<ExprId>,
+    /// By expression, if any is: whether such a chain starts with it.
+    starts: Vec<bool>,
     /// By iterator: the closures that consuming it runs.
     stages: FxHashMap<ValueId, Vec<Stage>>,
 }
@@ -44,6 +56,11 @@ impl<'b> Builder<'b, '_> {
                 (_, Some(call)) if self.is_adaptor(call.name) => {
                     self.postponed.calls.insert(expr);
                     call.receiver
+                }
+                (ExprKind::Call { .. } | ExprKind::Method(_), _) => {
+                    self.postponed.starts.resize(self.body.exprs.len(), false);
+                    self.postponed.starts[expr.index()] = true;
+                    return;
                 }
                 _ => return,
             };
@@ -81,6 +98,49 @@ impl<'b> Builder<'b, '_> {
         closure: ValueId,
         given: &[ValueId],
     ) -> ValueId {
+        self.add_stage(source, Work::Closure(closure), given)
+    }
+
+    /// Keeps the closures of an iterator that a call has returned apart from that call.
+    pub(super) fn postpone_call(&mut self, event: EventId, iterator: ValueId) {
+        if self.postponed.starts.get(self.expr.index()) != Some(&true) {
+            return;
+        }
+        if let Some((callee, args)) = self.flow.callee(event) {
+            let args = Values::from(args);
+            self.flow.partial_calls.push((event, CallPart::Eager));
+            self.add_stage(iterator, Work::Callee(callee), &args);
+        }
+    }
+
+    /// Notes the closures of an iterator that this function returns.
+    pub(super) fn return_stages(&mut self, result: ValueId) {
+        if let Some(holder) = self.holder_of_stages(result) {
+            let stages = self.postponed.stages[&holder].iter();
+            self.flow.lazy_regions.extend(stages.filter_map(|stage| stage.region));
+        }
+    }
+
+    fn run_stage(&mut self, stage: &mut Stage) -> ValueId {
+        let mut result = ValueId::NONE;
+        self.looping(LoopForm::Each, None, |this| {
+            stage.region.get_or_insert(this.region);
+            this.may_leave_loop(this.state.clone());
+            match stage.work {
+                Work::Closure(closure) => result = this.run(closure, &stage.given),
+                Work::Callee(id) => {
+                    let (event, _) =
+                        this.emit_call(Callee::Function(id), &stage.given, Ty::UNKNOWN);
+                    this.flow.partial_calls.push((event, CallPart::Lazy));
+                }
+            }
+            Some(stage.source)
+        });
+        result
+    }
+
+    fn add_stage(&mut self, source: ValueId, work: Work, given: &[ValueId]) -> ValueId {
+        let mut stage = Stage { work, region: None, given: given.into(), source, expr: self.expr };
         let mut own = self.owners.guards_of(source);
         own.extend(self.flow.values[source].guard);
         let (mut woken, mut hidden) = (Guards::new(), Guards::new());
@@ -93,12 +153,12 @@ impl<'b> Builder<'b, '_> {
         }
         self.state.set_dormant(&woken, false);
         self.state.set_dormant(&hidden, true);
-        let result = self.run_repeatedly(LoopForm::Each, closure, given, Some(source));
+        let result = self.run_stage(&mut stage);
         self.state.set_dormant(&woken, true);
         self.state.set_dormant(&hidden, false);
 
         let mut stages = self.take_stages(source);
-        stages.push(Stage { closure, given: given.into(), source, expr: self.expr });
+        stages.push(stage);
         self.postponed.stages.insert(source, stages);
         result
     }
@@ -132,7 +192,7 @@ impl<'b> Builder<'b, '_> {
     pub(super) fn has_borrowing_stage(&self, value: ValueId) -> bool {
         self.holder_of_stages(value).is_some_and(|holder| {
             let mut stages = self.postponed.stages[&holder].iter();
-            stages.any(|stage| self.is_borrowing_closure(stage.closure))
+            stages.any(|it| matches!(it.work, Work::Closure(run) if self.is_borrowing_closure(run)))
         })
     }
 
@@ -163,10 +223,10 @@ impl<'b> Builder<'b, '_> {
         }
         let Some(holder) = self.holder_of_stages(iterator) else { return };
         let consumer = self.expr;
-        for stage in self.postponed.stages[&holder].clone() {
+        for mut stage in self.postponed.stages[&holder].clone() {
             spend(1);
             self.expr = stage.expr;
-            self.run_repeatedly(LoopForm::Each, stage.closure, &stage.given, Some(stage.source));
+            self.run_stage(&mut stage);
         }
         self.expr = consumer;
     }
@@ -197,7 +257,7 @@ impl<'b> Builder<'b, '_> {
     fn call_into_iter(&mut self, source: ValueId) -> Option<ValueId> {
         let ty = self.ty(source);
         ty.without_refs().adt()?;
-        let function = self.types.method(ty.without_refs(), Symbol::from(names::INTO_ITER))?;
+        let function = self.types.operator(Symbol::from(names::INTO_ITER), &[ty])?;
         let receiver = self.types.signature(function).params.first()?;
         if !ty.is_ref() || receiver.head() != ty.head() {
             return None;

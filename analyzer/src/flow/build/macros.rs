@@ -2,9 +2,9 @@
 
 use super::row_call::RowCall;
 use super::{Builder, Values};
-use crate::flow::{CallTarget, Callee, Exit, RegionKind, ValueId, ValueKind};
+use crate::flow::{CallTarget, Callee, Exit, Implied, RegionKind, ValueId, ValueKind};
 use crate::models::{Actions, Class, LockKind, Row, Term};
-use crate::syntax::{ExprKind, MacroCall};
+use crate::syntax::{ExprKind, FormatTrait, MacroCall};
 use crate::types::Ty;
 
 impl Builder<'_, '_> {
@@ -20,6 +20,7 @@ impl Builder<'_, '_> {
             let (_, failed) = self.condition(condition);
             let passed = std::mem::replace(&mut self.state, failed);
             self.eval_all(message);
+            self.format_arguments(call);
             self.give_up(actions, &[]);
             self.state = passed;
             return ValueId::NONE;
@@ -29,6 +30,7 @@ impl Builder<'_, '_> {
         }
         let args = self.eval_all(&call.args);
         if actions.intersects(Actions::PANICS | Actions::RETURNS) {
+            self.format_arguments(call);
             return self.give_up(actions, &args);
         }
         if actions.contains(Actions::AWAITS) {
@@ -51,6 +53,14 @@ impl Builder<'_, '_> {
         let args = self.eval_all(&call.args);
         for &arg in &args {
             self.peek(arg, LockKind::Sharded);
+            // A macro that gives its arguments back has no format string.
+            if matches!(row.result, Some(Term::Arg(_))) {
+                self.imply(Implied::Format(FormatTrait::Debug), arg);
+            }
+        }
+        // The message of `assert_eq!` is printed only on the way to a panic.
+        if !row.actions.contains(Actions::INSPECTS) {
+            self.format_arguments(call);
         }
         if row.actions.contains(Actions::GROWS)
             && let Some(&out) = args.first()

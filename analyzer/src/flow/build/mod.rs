@@ -3,12 +3,15 @@
 mod calls;
 mod control;
 mod described;
+mod destructors;
 mod dominators;
 mod exprs;
 mod functions;
 mod gathered;
 mod handed_on;
+mod implicit;
 mod iterators;
+mod kept;
 mod listed;
 mod listed_rounds;
 mod macros;
@@ -99,8 +102,10 @@ struct Builder<'b, 'w> {
     lists: Lists<'w>,
     /// The item of each iterator that a closure has seen.
     items: FxHashMap<ValueId, ValueId>,
-    /// Guard ids that stand for a value with a `Drop` impl.
-    destructors: FxHashMap<GuardId, (FnId, ValueId)>,
+    /// Guard ids that stand for a value with a `Drop` in it.
+    destructors: FxHashMap<GuardId, ValueId>,
+    /// The lazy statics that have been named so far.
+    used_statics: FxHashSet<Path>,
     /// Temporaries that a `let` keeps alive, and until which depth.
     extended: FxHashMap<ExprId, u32>,
     /// The type that a `let` or a field wants of an expression.
@@ -175,6 +180,7 @@ impl<'b, 'w> Builder<'b, 'w> {
             lists: Lists::default(),
             items: FxHashMap::default(),
             destructors: FxHashMap::default(),
+            used_statics: FxHashSet::default(),
             extended: FxHashMap::default(),
             expected: None,
             thunks: Vec::new(),
@@ -209,6 +215,8 @@ impl<'b, 'w> Builder<'b, 'w> {
             let index = index as u32;
             let value = self.value(ty, Path::new(Root::Param(index)), ValueKind::Param(index));
             self.receive_guard(value, index);
+            self.watch_destructor(value);
+            self.move_to(value, Scope { depth: self.depth, life: Life::Extended });
             self.bind(pat, value, self.depth);
         }
         self.push_target(TargetKind::Frame, None);

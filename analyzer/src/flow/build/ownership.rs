@@ -1,12 +1,12 @@
 //! Who owns each guard, and when it is dropped.
 
+use smallvec::SmallVec;
+
 use super::Builder;
 use super::state::{Holding, Scope};
-use crate::base::limits;
-use crate::flow::{
-    Callee, EventKind, Guard, GuardId, Held, Life, List, Path, Root, ValueId, ValueKind,
-};
-use crate::models::{Class, LockKind, Mode};
+use crate::base::{limits, spend};
+use crate::flow::{EventKind, Guard, GuardId, Held, Life, List, Path, ValueId};
+use crate::models::Class;
 use crate::syntax::{ExprId, LocalId};
 
 /// What `open` hands to `close`.
@@ -39,27 +39,31 @@ impl Builder<'_, '_> {
         self.state.variables.retain(|(local, _)| self.locals[local.index()].1 < opened.depth);
     }
 
-    /// Drops what the scopes from `depth` on hold, newest first.
+    /// Drops what the scopes from `depth` on hold.
     pub(super) fn unwind(&mut self, depth: u32) {
-        while let Some(index) =
-            self.state.held.iter().rposition(|holding| holding.scope.depth >= depth)
-        {
+        let ends = |holding: &Holding| holding.scope.depth >= depth;
+        if self.destructors.is_empty() {
+            return self.state.held.retain(|holding| !ends(holding));
+        }
+        while let Some(index) = self.next_to_drop(ends) {
             let holding = self.state.held.remove(index);
-            self.run_destructor(holding);
+            self.run_destructor(holding, false);
         }
     }
 
-    fn run_destructor(&mut self, holding: Holding) {
-        if let Some(&(function, value)) = self.destructors.get(&holding.guard) {
-            let outer = std::mem::replace(&mut self.expr, self.flow.values[value].expr);
-            let args = self.list(&[value]);
-            self.emit(EventKind::Call {
-                callee: Callee::Function(function),
-                args,
-                result: ValueId::NONE,
-            });
-            self.expr = outer;
-        }
+    /// The newest of the innermost scope, except that locals go by when they were declared.
+    fn next_to_drop(&self, ends: impl Fn(&Holding) -> bool) -> Option<usize> {
+        spend(self.state.held.len());
+        let ending = self.state.held.iter().enumerate().filter(|(_, holding)| ends(holding));
+        let last = ending.reduce(|a, b| match (a.1.scope, b.1.scope) {
+            (older, newer) if older.depth > newer.depth => a,
+            (
+                Scope { depth, life: Life::Named(first) },
+                Scope { life: Life::Named(second), .. },
+            ) if depth == b.1.scope.depth && first > second => a,
+            _ => b,
+        });
+        last.map(|(index, _)| index)
     }
 
     /// Hands the guards that a value owns to another holder.
@@ -112,15 +116,17 @@ impl Builder<'_, '_> {
 
     /// `drop(value)`.
     pub(super) fn drop_value(&mut self, value: ValueId) {
-        self.move_to(value, Scope { depth: u32::MAX, life: self.temporary.life });
-        self.unwind(u32::MAX);
+        let owned = self.owners.guards_of(value);
+        let stays: SmallVec<[_; 2]> =
+            owned.iter().filter_map(|&guard| self.left_behind(guard, value)).collect();
+        self.drop_holdings(|holding| owned.contains(&holding.guard) && !stays.contains(holding));
     }
 
     /// Drops what a local held before it is assigned `value`.
     pub(super) fn drop_previous(&mut self, local: LocalId, value: ValueId) {
         let kept = self.owners.guards_of(value);
-        self.state.held.retain(|holding| {
-            holding.scope.life != Life::Named(local) || kept.contains(&holding.guard)
+        self.drop_holdings(|holding| {
+            holding.scope.life == Life::Named(local) && !kept.contains(&holding.guard)
         });
     }
 
@@ -160,25 +166,6 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Arranges for the `Drop` impl of a value made here to be called where its owner ends.
-    pub(super) fn watch_destructor(&mut self, value: ValueId) {
-        let Some(function) = self.ty(value).adt().and_then(|adt| self.types.drop_function(adt))
-        else {
-            return;
-        };
-        let made_here = self.path(value) == Path::new(Root::Fresh(value))
-            && matches!(self.flow.values[value].kind, ValueKind::Aggregate(_) | ValueKind::Call(_));
-        if made_here && !self.owners.owns_any(value) {
-            let id = self.hold(
-                Guard::new(Path::UNKNOWN, LockKind::Custom, Mode::Read, self.expr),
-                self.temporary,
-                true,
-            );
-            self.destructors.insert(id, (function, value));
-            self.owners.give(value, &[id]);
-        }
-    }
-
     pub(super) fn held_now(&mut self) -> List {
         if self.state.held.is_empty() {
             return List::default();
@@ -193,7 +180,7 @@ impl Builder<'_, '_> {
             .iter()
             .filter(visible)
             .map(|holding| Held { guard: holding.guard, life: holding.scope.life });
-        let now: smallvec::SmallVec<[Held; 4]> = now.collect();
+        let now: SmallVec<[Held; 4]> = now.collect();
         let pool = &mut self.flow.held;
         if pool.ends_with(&now) {
             return List { start: (pool.len() - now.len()) as u32, len: now.len() as u32 };

@@ -190,7 +190,7 @@ impl Builder<'_, '_> {
         if self.body.locals[local].mutable {
             self.flow.variants.changeable.insert(value);
         }
-        self.watch_destructor(value);
+        self.watch_if_made_here(value);
         self.move_to(value, Scope { depth, life: Life::Named(local) });
         self.locals[local.index()].1 = depth;
         self.write_local(local, value);

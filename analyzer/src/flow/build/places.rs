@@ -3,7 +3,7 @@
 use super::Builder;
 use crate::base::Symbol;
 use crate::defs::FieldId;
-use crate::flow::{EventKind, Key, Path, Root, Step, ValueId, ValueKind};
+use crate::flow::{Callee, EventKind, Key, Path, Root, Step, ValueId, ValueKind};
 use crate::models::Class;
 use crate::types::{CloneKind, Head, MAX_DEREFS, Substitution, Ty};
 
@@ -36,6 +36,7 @@ impl Builder<'_, '_> {
             let value = &mut self.flow.values[value];
             (value.guard, value.unbound) = (None, false);
         }
+        self.forget_if_taken_apart(owner, value);
         let mut guards = self.owners.guards_of(owner);
         if !guards.is_empty() && self.types.has_guard(ty) {
             if let Some(&own) =
@@ -70,6 +71,7 @@ impl Builder<'_, '_> {
 
     /// Applies a cast, an annotation or the type of a parameter or field.
     pub(super) fn coerce(&mut self, value: ValueId, wanted: Ty) -> ValueId {
+        self.expect_closure(value, wanted);
         match (self.ty(value).head(), wanted.head()) {
             (Head::Ref { .. }, Head::Ptr { mutable }) => {
                 let target = self.target(value);
@@ -95,10 +97,13 @@ impl Builder<'_, '_> {
     pub(super) fn deref(&mut self, value: ValueId) -> Option<ValueId> {
         let ty = self.ty(value);
         let target = self.types.deref(ty)?;
+        if let Some(field) = ty.adt().and_then(|adt| self.types.derived_deref(adt)) {
+            return Some(self.declared_field(value, field));
+        }
         let Some((function, _)) = ty.adt().and_then(|adt| self.types.deref_impl(adt)) else {
             let view = self.view(value, target);
-            // A generic value is still itself when it acts as its bound.
-            if matches!(ty.head(), Head::Param(_)) {
+            // A generic value is still itself when it acts as its bound, and a box can be emptied.
+            if matches!(ty.head(), Head::Param(_)) || ty.class() == Class::Boxed {
                 self.owners.inherit(view, &[value]);
             }
             return Some(view);
@@ -106,7 +111,11 @@ impl Builder<'_, '_> {
         // A hand-written guard already has the path of the data.
         let is_data =
             self.path(value).steps.last() == Some(&Step::Data) && self.types.has_guard(ty);
-        let path = match self.interface(function).and_then(|flow| flow.interface.result) {
+        let flow = self.interface(function);
+        if !is_data && flow.as_ref().is_some_and(|flow| flow.may_lock()) {
+            self.emit_call(Callee::Function(function), &[value], Ty::UNKNOWN);
+        }
+        let path = match flow.and_then(|flow| flow.interface.result) {
             Some(inner) if !is_data => self.flow.rebase(inner, &[value]),
             _ => self.path(value),
         };

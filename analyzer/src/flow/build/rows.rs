@@ -2,9 +2,10 @@
 
 use super::row_call::RowCall;
 use super::thunks::Work;
-use super::{Builder, Guards, Scope, Values};
+use super::{Builder, Scope, Values};
 use crate::flow::{
-    Callee, EventKind, Guard, Life, LoopForm, Path, Root, Step, Test, Timing, ValueId, ValueKind,
+    Callee, EventKind, Guard, Implied, Life, LoopForm, Path, Root, Step, Test, Timing, ValueId,
+    ValueKind,
 };
 use crate::models::{Actions, Class, LockKind, Mode, names};
 use crate::types::{Head, Ty};
@@ -34,7 +35,7 @@ impl<'b> Builder<'b, '_> {
             call.own = self.ty(call.arg(0));
         }
         if actions.contains(Actions::DROPS) {
-            self.drop_value(call.arg(0));
+            self.drop_explicitly(call.arg(0));
             return ValueId::NONE;
         }
         let mut observed = call.args.clone();
@@ -53,6 +54,10 @@ impl<'b> Builder<'b, '_> {
         }
         if actions.contains(Actions::GROWS) {
             self.learn_element(&call);
+            self.expect_closure(call.arg(call.args.len().saturating_sub(1)), self.ty(call.arg(0)));
+        }
+        if actions.contains(Actions::ONCE) && call.is_method {
+            self.imply(Implied::Initialize, call.arg(0));
         }
         if actions.contains(Actions::DETACHES) {
             self.detach(call.arg(0));
@@ -70,7 +75,9 @@ impl<'b> Builder<'b, '_> {
         if is_postponed {
             self.pass_stages_on(&call.args, result);
         }
+        self.drop_removed(&call, result);
         self.hand_over(&call, result);
+        self.watch_result(&call, result);
         for event in [call.event, call.spawn].into_iter().flatten() {
             self.flow.events[event].kind.set_result(result);
         }
@@ -243,6 +250,9 @@ impl<'b> Builder<'b, '_> {
             (Actions::CALLS, Timing::Now),
         ];
         let timing = timings.into_iter().find(|(action, _)| actions.contains(*action));
+        if actions.contains(Actions::ONCE) && call.is_method {
+            return self.fill_once_cell(call.arg(0), closure);
+        }
         self.run_with(closure, args, timing.map_or(Timing::Maybe, |(_, timing)| timing))
     }
 
@@ -273,13 +283,7 @@ impl<'b> Builder<'b, '_> {
 
     pub(super) fn leak(&mut self, values: &[ValueId]) {
         for &value in values {
-            let destructors: Guards = self
-                .owners
-                .guards_of(value)
-                .into_iter()
-                .filter(|id| self.destructors.contains_key(id))
-                .collect();
-            self.state.held.retain(|holding| !destructors.contains(&holding.guard));
+            self.forget_destructors(value);
             self.move_to(value, Scope { depth: 0, life: Life::Extended });
             self.owners.disown(value);
         }

@@ -105,11 +105,20 @@ impl Builder<'_, '_> {
             let latest = assignments[..assignments.partition_point(|at| *at < looping)].last();
             if latest.is_some_and(|&at| self.body.contains(looping, at))
                 && !self.owners.owns_any(value)
+                && !self.is_only_operated_on(local, value)
             {
                 let unknown = self.derived(self.ty(value), &[value]);
                 self.write_local(local, unknown);
             }
         }
+    }
+
+    /// `+=` on one of the project's types is a method call, and leaves the value in its place.
+    fn is_only_operated_on(&self, local: LocalId, value: ValueId) -> bool {
+        let is_compound =
+            |&at: &ExprId| matches!(self.body.kind(at), ExprKind::Assign { compound: true, .. });
+        self.ty(value).adt().is_some()
+            && self.body.locals[local].assignments.iter().all(is_compound)
     }
 
     pub(super) fn take_state(&mut self) -> State {

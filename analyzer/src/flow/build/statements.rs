@@ -31,7 +31,9 @@ impl Builder<'_, '_> {
                 StatementKind::Expr(expr) => {
                     let scope = self.open_temporary(expr);
                     let value = self.eval(expr);
+                    let block = std::mem::replace(&mut self.expr, expr);
                     self.drop_value(value);
+                    self.expr = block;
                     self.close(scope, ValueId::NONE);
                 }
             }
@@ -118,6 +120,9 @@ impl Builder<'_, '_> {
         };
         let mut value = self.coerce(value, self.ty(place));
         if compound {
+            if self.call_operator(&[place, value]).is_some() {
+                return ValueId::NONE;
+            }
             value =
                 self.fresh(self.ty(place), ValueKind::Binary(BinaryOp::Arithmetic, place, value));
         }
@@ -132,6 +137,9 @@ impl Builder<'_, '_> {
                 self.bind_local(local, value, self.locals[local.index()].1);
             }
             _ => {
+                if !compound {
+                    self.drop_overwritten(place);
+                }
                 self.release(place);
                 self.emit(EventKind::Assign { target: place, value, compound });
                 self.note_new_handle(target, place, value);

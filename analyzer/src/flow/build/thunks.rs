@@ -22,6 +22,7 @@ pub(super) enum Work<'b> {
         callee: FnId,
         args: Values,
         known: Substitution,
+        named: usize,
     },
     Acquire(RowCall<'b>),
     /// A future under a timeout.
@@ -29,17 +30,28 @@ pub(super) enum Work<'b> {
 }
 
 pub(super) struct Thunk<'b> {
-    work: Work<'b>,
-    expr: ExprId,
-    region: RegionId,
-    at: Option<EventId>,
-    has_run: bool,
+    pub work: Work<'b>,
+    pub value: ValueId,
+    /// The `Fn` type that it has been stored as.
+    pub stored_as: Ty,
+    pub expr: ExprId,
+    pub region: RegionId,
+    pub at: Option<EventId>,
+    pub has_run: bool,
+}
+
+impl Work<'_> {
+    pub fn is_callable(&self) -> bool {
+        matches!(self, Work::Closure(_) | Work::Function(_))
+    }
 }
 
 impl<'b> Builder<'b, '_> {
     pub(super) fn thunk(&mut self, ty: Ty, work: Work<'b>) -> ValueId {
         self.thunks.push(Thunk {
             work,
+            value: self.next_value(),
+            stored_as: Ty::UNKNOWN,
             expr: self.expr,
             region: self.region,
             at: self.state.tail,
@@ -55,6 +67,8 @@ impl<'b> Builder<'b, '_> {
                 closure.captures.iter().map(|&local| self.read_local(local)).collect();
             self.owners.inherit(value, &captured);
             self.consume(value);
+        } else if !self.destructors.is_empty() {
+            self.forget_taken_captures(closure);
         }
         value
     }
@@ -141,7 +155,9 @@ impl<'b> Builder<'b, '_> {
         let result = match work {
             Work::Closure(closure) | Work::Async(closure) => self.run_closure(closure, args),
             Work::Function(path) => self.call_path(path, args, Ty::UNKNOWN),
-            Work::Call { callee, args, known } => self.perform_call(callee, &args, known),
+            Work::Call { callee, args, known, named } => {
+                self.perform_call(callee, &args, known, named)
+            }
             Work::Acquire(call) => self.apply_now(call),
             Work::Timed(future) => self.run_timed(future),
         };
@@ -178,9 +194,22 @@ impl<'b> Builder<'b, '_> {
     /// Runs a closure, and then the future that it returns.
     pub(super) fn run_to_end(&mut self, callable: ValueId, args: &[ValueId]) -> ValueId {
         let result = self.run(callable, args);
-        let is_future =
-            |index: usize| !matches!(self.thunks[index].work, Work::Closure(_) | Work::Function(_));
-        if self.thunk_of(result).is_some_and(is_future) { self.run(result, &[]) } else { result }
+        if self.is_future(result) { self.run(result, &[]) } else { result }
+    }
+
+    pub(super) fn is_future(&self, value: ValueId) -> bool {
+        self.thunk_of(value).is_some_and(|index| !self.thunks[index].work.is_callable())
+    }
+
+    /// Runs the closure that fills a once cell, if that is still empty.
+    pub(super) fn fill_once_cell(&mut self, cell: ValueId, closure: ValueId) -> ValueId {
+        let skipped = self.state.clone();
+        let result = self.in_region(RegionKind::Once, |this| {
+            this.flow.once_cells.push((cell, this.region));
+            this.run_to_end(closure, &[])
+        });
+        self.join(skipped);
+        result
     }
 
     pub(super) fn run_with(
@@ -202,7 +231,11 @@ impl<'b> Builder<'b, '_> {
             Timing::Each => return self.run_repeatedly(LoopForm::Each, callable, args, None),
             Timing::Retry => return self.run_repeatedly(LoopForm::Retry, callable, args, None),
             Timing::Spawn { managed } => return self.spawn(callable, args, managed).1,
-            Timing::Deferred => return self.run_apart(RegionKind::Deferred, callable, args).1,
+            Timing::Deferred => {
+                return self
+                    .run_apart(RegionKind::Deferred, |this| this.run_kept(callable, args))
+                    .1;
+            }
         };
         // Guards that the closure's parameters took are gone on both paths.
         let mut skipped = before;
@@ -243,7 +276,8 @@ impl<'b> Builder<'b, '_> {
         self.release(callable);
         let spawn = |task| EventKind::Spawn { task, handle: ValueId::NONE, managed };
         let event = self.emit(spawn(RegionId::BODY));
-        let (task, result) = self.run_apart(RegionKind::Task, callable, args);
+        let (task, result) =
+            self.run_apart(RegionKind::Task, |this| this.run_to_end(callable, args));
         self.flow.events[event].kind = spawn(task);
         (event, result)
     }
@@ -252,14 +286,12 @@ impl<'b> Builder<'b, '_> {
     fn run_apart(
         &mut self,
         kind: RegionKind,
-        callable: ValueId,
-        args: &[ValueId],
+        work: impl FnOnce(&mut Self) -> ValueId,
     ) -> (RegionId, ValueId) {
         let start = State { held: Vec::new(), ..self.state.clone() };
         let outer = std::mem::replace(&mut self.state, start);
         let targets = std::mem::take(&mut self.targets);
-        let (region, result) =
-            self.in_region(kind, |this| (this.region, this.run_to_end(callable, args)));
+        let (region, result) = self.in_region(kind, |this| (this.region, work(this)));
         (self.state, self.targets) = (outer, targets);
         self.owners.disown(result);
         (region, result)
@@ -315,20 +347,6 @@ impl<'b> Builder<'b, '_> {
             Class::Result => future,
             _ => self.derived(Ty::UNKNOWN, &[future]),
         }
-    }
-
-    /// Evaluates the closures and futures that nothing here ran.
-    pub(super) fn run_forgotten_thunks(&mut self) {
-        let mut index = 0;
-        while let Some(thunk) = self.thunks.get(index) {
-            if !thunk.has_run && !matches!(thunk.work, Work::Acquire(_)) {
-                self.state = State { tail: thunk.at, ..State::default() };
-                (self.region, self.expr) = (thunk.region, thunk.expr);
-                self.in_region(RegionKind::Deferred, |this| this.run_thunk(index, &[]));
-            }
-            index += 1;
-        }
-        self.region = RegionId::BODY;
     }
 
     /// Ends the thread here.

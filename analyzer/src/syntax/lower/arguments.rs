@@ -4,10 +4,14 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Expr, Token};
 
+use crate::syntax::FormatTrait;
+
 pub struct Argument {
     /// The name in `name = value`.
     pub key: Option<syn::Ident>,
     pub value: Expr,
+    /// From a `%` or `?` before the value.
+    pub sigil: Option<FormatTrait>,
 }
 
 pub fn parse(input: ParseStream) -> syn::Result<Vec<Argument>> {
@@ -47,7 +51,7 @@ fn starts_field_group(input: ParseStream) -> bool {
 }
 
 fn argument(input: ParseStream) -> syn::Result<Argument> {
-    let mut key = None;
+    let (mut key, mut sigil) = (None, None);
     // slog and metrics write `"key" => value`, and slog also `"key" => #%value`.
     if input.peek(syn::LitStr) && input.peek2(Token![=>]) {
         input.parse::<syn::LitStr>()?;
@@ -62,30 +66,32 @@ fn argument(input: ParseStream) -> syn::Result<Argument> {
         }
         if input.parse::<Option<Token![:]>>()?.is_some() {
             // log writes `key:? = value`, `key:debug = value`, and `key:?` for `key:? = key`.
-            let has_sigil = skip_sigil(input)?;
+            sigil = parse_sigil(input)?;
             if input.peek(syn::Ident::peek_any)
                 && input.peek2(Token![=])
                 && !input.peek2(Token![==])
             {
                 input.call(syn::Ident::parse_any)?;
             }
-            if has_sigil
+            if sigil.is_some()
                 && !input.peek(Token![=])
                 && let Some(key) = key.take()
             {
                 let path = syn::ExprPath { attrs: Vec::new(), qself: None, path: key.into() };
-                return Ok(Argument { key: None, value: Expr::Path(path) });
+                return Ok(Argument { key: None, value: Expr::Path(path), sigil });
             }
         }
         input.parse::<Option<Token![=]>>()?;
     }
-    skip_sigil(input)?;
-    Ok(Argument { key, value: input.parse()? })
+    let sigil = parse_sigil(input)?.or(sigil);
+    Ok(Argument { key, value: input.parse()?, sigil })
 }
 
-fn skip_sigil(input: ParseStream) -> syn::Result<bool> {
-    Ok(input.parse::<Option<Token![%]>>()?.is_some()
-        || input.parse::<Option<Token![?]>>()?.is_some())
+fn parse_sigil(input: ParseStream) -> syn::Result<Option<FormatTrait>> {
+    if input.parse::<Option<Token![%]>>()?.is_some() {
+        return Ok(Some(FormatTrait::Display));
+    }
+    Ok(input.parse::<Option<Token![?]>>()?.map(|_| FormatTrait::Debug))
 }
 
 /// `name =`, `a.b =`, `"name" =` or `target:`.

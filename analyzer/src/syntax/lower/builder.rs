@@ -17,6 +17,7 @@ pub struct BodyBuilder<'l, 'a> {
     pub pats: Vec<Pat>,
     pub locals: Vec<Local>,
     pub items: Vec<Item>,
+    pub operators: Vec<(ExprId, &'static str)>,
     visible: FxHashMap<Name, LocalId>,
     /// For each binding in scope, what its name meant before.
     shadowed: Vec<(Name, Option<LocalId>)>,
@@ -43,6 +44,7 @@ impl<'l, 'a> BodyBuilder<'l, 'a> {
             pats: Vec::new(),
             locals: Vec::new(),
             items: Vec::new(),
+            operators: Vec::new(),
             visible: FxHashMap::default(),
             shadowed: Vec::new(),
             closures: Vec::new(),
@@ -53,12 +55,35 @@ impl<'l, 'a> BodyBuilder<'l, 'a> {
     pub fn build(mut self, signature: &syn::Signature, block: &syn::Block) -> (Body, Vec<Item>) {
         let params = signature.inputs.iter().map(|input| self.parameter(input)).collect();
         let root = self.block(block);
+        self.finish(params, root)
+    }
+
+    /// A body that gives this value.
+    pub fn build_value(mut self, value: &syn::Expr) -> (Body, Vec<Item>) {
+        let value = self.expr(value);
+        let root = self.sequence(&[], Some(value), self.outer(value));
+        self.finish(Vec::new(), root)
+    }
+
+    /// A body that does what a call of this closure or function does.
+    pub fn build_call_of(mut self, callable: &syn::Expr) -> (Body, Vec<Item>) {
+        if let syn::Expr::Closure(closure) = callable {
+            return self.build_value(&closure.body);
+        }
+        let callee = self.expr(callable);
+        let call = self.add(ExprKind::Call { callee, args: Box::default() }, self.outer(callee));
+        let root = self.sequence(&[], Some(call), self.outer(call));
+        self.finish(Vec::new(), root)
+    }
+
+    fn finish(self, params: Vec<PatId>, root: ExprId) -> (Body, Vec<Item>) {
         let body = Body {
             exprs: exact(self.exprs),
             pats: exact(self.pats),
             locals: exact(self.locals),
             params: exact(params),
             root,
+            operators: self.operators.into(),
             expansions: None,
         };
         (body, exact(self.items))

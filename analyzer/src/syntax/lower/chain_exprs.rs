@@ -68,7 +68,15 @@ impl BodyBuilder<'_, '_> {
         }
         let words = (first..=last).filter(|&at| tokens.is_word(at));
         let segments = words.map(|at| tokens.symbol(at)).collect();
-        self.add(ExprKind::Path(Box::new(NamePath { global: false, segments, args: None })), range)
+        self.add(
+            ExprKind::Path(Box::new(NamePath {
+                global: false,
+                segments,
+                args: None,
+                of_trait: None,
+            })),
+            range,
+        )
     }
 }
 

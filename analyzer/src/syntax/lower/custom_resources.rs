@@ -43,5 +43,10 @@ pub fn generated_by(tokens: &Tokens, spec: Piece) -> Option<Adt> {
 }
 
 fn path_of<'t>(segments: impl Iterator<Item = &'t str>) -> NamePath {
-    NamePath { global: false, segments: segments.map(Symbol::from).collect(), args: None }
+    NamePath {
+        global: false,
+        segments: segments.map(Symbol::from).collect(),
+        args: None,
+        of_trait: None,
+    }
 }

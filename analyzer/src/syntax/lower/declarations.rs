@@ -14,8 +14,8 @@ use crate::syntax::scan::cfg;
 use crate::syntax::scan::split::{Piece, Shape};
 use crate::syntax::scan::{Kind, Tokens};
 use crate::syntax::{
-    Adt, AssociatedType, Field, Function, Impl, Item, ItemKind, MemberMacroCall, Static,
-    StaticKind, SyntaxError, Trait, TypeRef, Variant, Visibility,
+    Adt, AssociatedType, Field, Function, Impl, Item, ItemKind, MemberMacroCall, SyntaxError,
+    Trait, TypeRef, Variant, Visibility,
 };
 
 struct Members {
@@ -73,32 +73,6 @@ impl Lowerer<'_> {
         Ok(ItemKind::Function(function))
     }
 
-    /// The value is not lowered, so it is not parsed either: it may be a huge table.
-    pub fn static_item(&mut self, piece: Piece) -> Result<ItemKind, SyntaxError> {
-        let tokens = self.tokens;
-        let name = piece.keyword + 1;
-        let name = name + usize::from(matches!(tokens.text(name), "mut" | "ref"));
-        if !tokens.is_word(name) || !tokens.is_colon(name + 1) {
-            return Err(self.error(name, "expected a name and a type"));
-        }
-        // The last static of a `thread_local!` needs no semicolon.
-        if !tokens.is_punct(piece.end - 1, b';') && !self.context.thread_local {
-            return Err(self.error(piece.end - 1, "expected `;`"));
-        }
-        let mut rest = tokens.outside_generics(name..piece.end);
-        let type_end = rest.find(|&at| matches!(tokens.text(at), "=" | ";")).unwrap_or(piece.end);
-        let (ty, fragment) = self.parse(name + 2..type_end, "", syn::Type::parse)?;
-        let ty = fragment.ty(&ty);
-        self.claim_files(type_end..piece.end);
-        let kind = match tokens.text(piece.keyword) {
-            "const" => StaticKind::Const,
-            _ if self.context.thread_local => StaticKind::ThreadLocal,
-            _ => StaticKind::Static,
-        };
-        let (name, name_range) = (tokens.symbol(name), tokens.range(name));
-        Ok(ItemKind::Static(Static { name, name_range, kind, ty }))
-    }
-
     /// Any item that syn parses as a whole, but for the members of an impl or a trait.
     pub fn declaration(
         &mut self,
@@ -154,13 +128,14 @@ impl Lowerer<'_> {
                 let name = fragment.symbol(&item.ident);
                 let generics = fragment.generics(&item.generics);
                 let supertraits = fragment.bounds(&item.supertraits).collect();
-                let Members { functions, macro_calls, .. } = self.members(members);
+                let Members { functions, types, macro_calls } = self.members(members);
                 add(ItemKind::Trait(Box::new(Trait {
                     name,
                     generics,
                     supertraits,
                     functions,
                     macro_calls,
+                    types,
                 })));
             }
             syn::Item::Type(item) => add(ItemKind::Alias {
@@ -180,7 +155,18 @@ impl Lowerer<'_> {
             }
             syn::Item::TraitAlias(_) => {}
             // `type Name: Bound;` in a trait or an `extern` block.
-            _ if piece.shape == Shape::Alias => {}
+            _ if piece.shape == Shape::Alias => {
+                let run = piece.keyword..piece.end;
+                if let Ok((item, fragment)) = self.parse(run, "", syn::TraitItemType::parse)
+                    && !item.bounds.is_empty()
+                {
+                    add(ItemKind::Alias {
+                        name: fragment.symbol(&item.ident),
+                        generics: fragment.generics(&item.generics),
+                        ty: TypeRef::Bounds(fragment.bounds(&item.bounds).collect()),
+                    });
+                }
+            }
             _ => return Err(self.error(piece.keyword, "this form of item is not supported")),
         }
         Ok(())
@@ -282,7 +268,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn called_macros(tokens: &Tokens, piece: Piece) -> Box<[Symbol]> {
+pub fn called_macros(tokens: &Tokens, piece: Piece) -> Box<[Symbol]> {
     let bangs = (piece.keyword..piece.end).filter(|&at| tokens.is_punct(at, b'!'));
     let calls = bangs.filter(|&at| tokens.kind(at - 1) == Kind::Name && tokens.is_group(at + 1));
     let mut names: Vec<Symbol> = calls.map(|at| tokens.symbol(at - 1)).collect();

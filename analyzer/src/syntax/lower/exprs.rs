@@ -1,11 +1,12 @@
 //! Expressions. Each kind that recurses has a function of its own, to keep stack frames small.
 
 use proc_macro2::Span;
-use syn::{BinOp, Expr};
+use syn::Expr;
 
 use super::builder::BodyBuilder;
+use super::operators;
 use crate::base::{Range, Symbol};
-use crate::syntax::{Arm, BinaryOp, Closure, ExprId, ExprKind, MethodCall, StructLiteral};
+use crate::syntax::{Arm, Closure, ExprId, ExprKind, MethodCall, StructLiteral};
 
 impl BodyBuilder<'_, '_> {
     pub fn expr(&mut self, expr: &Expr) -> ExprId {
@@ -182,11 +183,16 @@ impl BodyBuilder<'_, '_> {
     }
 
     fn binary(&mut self, binary: &syn::ExprBinary) -> ExprId {
-        let Some(op) = binary_op(&binary.op) else {
-            return self.assign(&binary.left, &binary.right, true);
+        let expr = match operators::kind(&binary.op) {
+            Some(op) => {
+                let (left, right) = (self.expr(&binary.left), self.expr(&binary.right));
+                let range = self.outer(left).to(self.outer(right));
+                self.add(ExprKind::Binary { op, left, right }, range)
+            }
+            None => self.assign(&binary.left, &binary.right, true),
         };
-        let (left, right) = (self.expr(&binary.left), self.expr(&binary.right));
-        self.add(ExprKind::Binary { op, left, right }, self.outer(left).to(self.outer(right)))
+        self.operators.extend(operators::method(&binary.op).map(|method| (expr, method)));
+        expr
     }
 
     fn assign(&mut self, target: &Expr, value: &Expr, compound: bool) -> ExprId {
@@ -375,19 +381,4 @@ impl BodyBuilder<'_, '_> {
             range,
         )
     }
-}
-
-/// `None` for a compound assignment.
-fn binary_op(op: &BinOp) -> Option<BinaryOp> {
-    use BinOp::*;
-    Some(match op {
-        And(_) => BinaryOp::And,
-        Or(_) => BinaryOp::Or,
-        Eq(_) => BinaryOp::Eq,
-        Ne(_) => BinaryOp::Ne,
-        Lt(_) | Le(_) | Gt(_) | Ge(_) => BinaryOp::Order,
-        Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitXor(_) | BitAnd(_) | BitOr(_) | Shl(_)
-        | Shr(_) => BinaryOp::Arithmetic,
-        _ => return None,
-    })
 }

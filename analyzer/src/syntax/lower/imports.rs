@@ -48,7 +48,7 @@ pub fn add_leaves(
         let path = match *segments {
             // `use *;` in 2015.
             [] => plain_path("crate".into()),
-            _ => NamePath { global, segments, args: None },
+            _ => NamePath { global, segments, args: None, of_trait: None },
         };
         add(ItemKind::Use { path, name });
     }

@@ -7,11 +7,12 @@ use syn::{Expr, Token};
 
 use super::arguments::{self, Argument};
 use super::builder::BodyBuilder;
-use super::{format, item_macros};
+use super::format::{self, Subject};
+use super::item_macros;
 use crate::base::{Range, Symbol};
 use crate::models::names;
 use crate::syntax::scan::{Kind, cfg};
-use crate::syntax::{ExprId, ExprKind, MacroCall};
+use crate::syntax::{ExprId, ExprKind, FormatTrait, MacroCall};
 
 #[derive(Clone, Copy)]
 pub struct Invocation {
@@ -67,7 +68,8 @@ impl BodyBuilder<'_, '_> {
     }
 
     pub fn add_macro(&mut self, call: Invocation, args: Box<[ExprId]>, parsed: bool) -> ExprId {
-        self.add(ExprKind::Macro(Box::new(MacroCall { name: call.name, args, parsed })), call.range)
+        let kind = MacroCall { name: call.name, args, parsed, formatted: Box::default() };
+        self.add(ExprKind::Macro(Box::new(kind)), call.range)
     }
 
     fn vec(&mut self, call: Invocation) -> Option<ExprId> {
@@ -151,21 +153,56 @@ impl BodyBuilder<'_, '_> {
             // An item that does not parse here is in the macro's own language, as in `cpp!`.
             this.file.file.gaps.truncate(known_gaps);
             this.add_format_captures(arguments, &mut args);
-            this.add_macro(call, args.into(), true)
+            let formatted = this.formatted(arguments, &args).into();
+            let kind = MacroCall { name: call.name, args: args.into(), parsed: true, formatted };
+            this.add(ExprKind::Macro(Box::new(kind)), call.range)
         })
+    }
+
+    /// `args` are the lowered `arguments`, and then the captured locals.
+    fn formatted(&self, arguments: &[Argument], args: &[ExprId]) -> Vec<(ExprId, FormatTrait)> {
+        let source = self.fragment.tokens.source;
+        let with_sigils = arguments.iter().zip(args);
+        let mut formatted: Vec<_> =
+            with_sigils.filter_map(|(argument, &arg)| Some((arg, argument.sigil?))).collect();
+        let by_name = |name: &str| {
+            let is_key = |key: &syn::Ident| self.fragment.symbol(key) == name;
+            let keyed = arguments.iter().rposition(|it| it.key.as_ref().is_some_and(is_key));
+            let mut captures = args[arguments.len()..].iter();
+            keyed.map(|index| &args[index]).or(captures.find(|&&arg| {
+                matches!(self.exprs[arg].kind, ExprKind::Local(it) if self.locals[it].name == name)
+            }))
+        };
+        for (index, literal) in self.format_strings(arguments) {
+            for (subject, format_trait) in format::printed(source, literal) {
+                let arg = match subject {
+                    Subject::Position(position) => args[index + 1..arguments.len()].get(position),
+                    Subject::Name(name) => by_name(&source[name.bytes()]),
+                };
+                formatted.extend(arg.map(|&arg| (arg, format_trait)));
+            }
+        }
+        formatted
+    }
+
+    /// The index and range of each string that is an argument without a name.
+    fn format_strings(&self, arguments: &[Argument]) -> Vec<(usize, Range)> {
+        let string = |(index, argument): (usize, &Argument)| match (&argument.key, &argument.value)
+        {
+            (None, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(literal), .. })) => {
+                Some((index, self.fragment.range(literal.span())))
+            }
+            _ => None,
+        };
+        arguments.iter().enumerate().filter_map(string).collect()
     }
 
     fn add_format_captures(&mut self, arguments: &[Argument], args: &mut Vec<ExprId>) {
         let tokens = self.fragment.tokens;
         let keys = arguments.iter().filter_map(|argument| argument.key.as_ref());
         let mut seen: FxHashSet<Symbol> = keys.map(|key| self.fragment.symbol(key)).collect();
-        for argument in arguments {
-            let (None, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(literal), .. })) =
-                (&argument.key, &argument.value)
-            else {
-                continue;
-            };
-            for range in format::names(tokens.source, self.fragment.range(literal.span())) {
+        for (_, literal) in self.format_strings(arguments) {
+            for range in format::names(tokens.source, literal) {
                 let name = Symbol::from(&tokens.source[range.bytes()]);
                 if let Some(local) = self.lookup(name, range)
                     && seen.insert(name)

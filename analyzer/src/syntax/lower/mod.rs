@@ -15,8 +15,10 @@ mod item_macros;
 mod json;
 mod legacy;
 mod macros;
+mod operators;
 mod patterns;
 mod select;
+mod statics;
 mod types;
 
 use syn::parse::ParseStream;

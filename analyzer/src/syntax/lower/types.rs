@@ -10,14 +10,16 @@ use crate::syntax::{GenericArgs, GenericParam, Generics, NamePath, TypeRef};
 pub type Bounds = Punctuated<TypeParamBound, syn::Token![+]>;
 
 pub fn plain_path(name: Symbol) -> NamePath {
-    NamePath { global: false, segments: Box::new([name]), args: None }
+    NamePath { global: false, segments: Box::new([name]), args: None, of_trait: None }
 }
 
 impl Fragment<'_> {
     pub fn ty(&self, ty: &Type) -> TypeRef {
         let boxed = |ty| Box::new(self.ty(ty));
         match ty {
-            Type::Path(path) if path.qself.is_none() => TypeRef::Path(self.path(&path.path)),
+            Type::Path(path) => self
+                .qualified_path(path.qself.as_ref(), &path.path)
+                .map_or(TypeRef::Unknown, TypeRef::Path),
             Type::Reference(reference) => TypeRef::Ref {
                 mutable: reference.mutability.is_some(),
                 lifetime: reference.lifetime.as_ref().and_then(|name| self.lifetime(name)),
@@ -70,7 +72,9 @@ impl Fragment<'_> {
             return None;
         };
         let segments = base.segments.iter().chain(path.segments.iter().skip(qself.position));
-        Some(self.join_segments(base.leading_colon.is_some(), segments))
+        let of_trait = path.segments.iter().take(qself.position).next_back();
+        let of_trait = of_trait.map(|segment| self.symbol(&segment.ident));
+        Some(NamePath { of_trait, ..self.join_segments(base.leading_colon.is_some(), segments) })
     }
 
     fn join_segments<'s>(
@@ -96,7 +100,7 @@ impl Fragment<'_> {
             };
             Box::new(GenericArgs { segment, ..args })
         });
-        NamePath { global, segments, args }
+        NamePath { global, segments, args, of_trait: None }
     }
 
     pub fn angle_args(&self, args: &syn::AngleBracketedGenericArguments) -> GenericArgs {
@@ -155,10 +159,11 @@ impl Fragment<'_> {
         }
         for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
             if let syn::WherePredicate::Type(predicate) = predicate
-                && let Type::Path(syn::TypePath { qself: None, path, .. }) = &predicate.bounded_ty
-                && let Some(name) = path.get_ident()
+                && let TypeRef::Path(NamePath { segments, args: None, .. }) =
+                    self.ty(&predicate.bounded_ty)
             {
-                let name = self.symbol(name);
+                let names: Vec<&str> = segments.iter().map(|name| name.as_str()).collect();
+                let name = Symbol::from(&names.join("::"));
                 lowered.bounds.extend(self.bounds(&predicate.bounds).map(|bound| (name, bound)));
             }
         }

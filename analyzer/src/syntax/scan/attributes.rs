@@ -101,7 +101,7 @@ impl Attributes {
         let name_path = |start| {
             let words = (start..=tokens.path_end(start)?).filter(|&at| tokens.is_word(at));
             let segments = words.map(|at| tokens.symbol(at)).collect();
-            Some(NamePath { global: !tokens.is_word(start), segments, args: None })
+            Some(NamePath { global: !tokens.is_word(start), segments, args: None, of_trait: None })
         };
         let lists =
             self.metas(tokens).into_iter().filter(|meta| tokens.text(meta.path) == "derive");

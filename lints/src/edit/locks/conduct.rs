@@ -67,7 +67,9 @@ fn of_event(function: Func<'_>, event: EventId) -> Conduct {
             of_modelled_call(function, call)
         }
         EventKind::Call { callee: Callee::Function(_), .. } => Conduct::Unknown,
-        EventKind::Call { .. } | EventKind::Deref(_) => Conduct::Unknown,
+        EventKind::Call { .. } | EventKind::Implied { .. } | EventKind::Deref(_) => {
+            Conduct::Unknown
+        }
         EventKind::Spawn { managed: false, .. } => Conduct::Unknown,
         EventKind::Spawn { .. } | EventKind::Await { .. } | EventKind::Invoke { .. } => {
             Conduct::Waits

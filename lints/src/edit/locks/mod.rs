@@ -18,7 +18,7 @@ use sharecheck_analyzer::base::Range;
 use sharecheck_analyzer::flow::EventId;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, LocalId, MethodCall};
-use sharecheck_analyzer::types::{Method, Ty};
+use sharecheck_analyzer::types::{CallSite, Method, Ty};
 
 pub fn parent<'a>(function: Func<'a>, expr: ExprId) -> Option<(ExprId, &'a ExprKind)> {
     function.body.exprs_around(expr).next()
@@ -37,7 +37,10 @@ pub fn call_on<'a>(function: Func<'a>, expr: ExprId) -> Option<(ExprId, &'a Meth
 }
 
 pub fn method_of<'a>(function: Func<'a>, call: &MethodCall) -> Option<Method<'a>> {
-    function.types.lookup(type_of(function, call.receiver).without_refs(), call.name).1
+    function
+        .types
+        .lookup(type_of(function, call.receiver).without_refs(), call.name, CallSite::default())
+        .1
 }
 
 pub fn is_place(function: Func<'_>, expr: ExprId) -> bool {

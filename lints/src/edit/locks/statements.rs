@@ -155,7 +155,12 @@ pub fn is_bare_body(function: Func<'_>, expr: ExprId) -> bool {
 
 /// Whether `drop` is the one of the prelude.
 pub fn has_standard_drop(function: Func<'_>) -> bool {
-    let path = NamePath { global: false, segments: [Symbol::from(names::DROP)].into(), args: None };
+    let path = NamePath {
+        global: false,
+        segments: [Symbol::from(names::DROP)].into(),
+        args: None,
+        of_trait: None,
+    };
     let module = function.defs.functions[function.id].module;
     let found = function.defs.resolve(module, &path, Namespace::Value);
     matches!(found, Some(Res::Outside(item)) if function.defs.models.function(item).is_some())

@@ -1,7 +1,7 @@
 //! Uses the guard that is held, or else ends it before the second acquisition.
 
 use sharecheck_analyzer::facts::locks::Nesting;
-use sharecheck_analyzer::flow::{EventKind, GuardId, Life};
+use sharecheck_analyzer::flow::{EventKind, GuardId, Implied, Life, RegionId};
 use sharecheck_analyzer::models::{Actions, LockKind, Mode};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, LocalId};
@@ -14,6 +14,10 @@ use crate::shared::guards::syntax::{construct_name, local_name};
 
 pub fn advice(function: Func<'_>, nesting: &Nesting) -> Advice {
     let relocker = Relocker::of(function, nesting);
+    if let Some(advice) = relocker.as_ref().and_then(|it| of_unwritten_call(function, nesting, it))
+    {
+        return advice;
+    }
     let help = match (nesting.held.life, relocker) {
         (Life::Temporary(owner), relocker) => {
             return under_temporary(function, nesting, owner, relocker);
@@ -42,6 +46,28 @@ pub fn advice(function: Func<'_>, nesting: &Nesting) -> Advice {
         }
     };
     (help, None)
+}
+
+/// A call that the source does not spell out cannot be given the guard.
+fn of_unwritten_call(function: Func<'_>, nesting: &Nesting, callee: &Relocker) -> Option<Advice> {
+    let event = nesting.inner.event;
+    let remedy = match function.events[event].kind {
+        EventKind::Implied { kind: Implied::Drop, .. } => {
+            let remedy = "keep the value in a local that outlives the guard";
+            return Some((format!("{}: {remedy}", callee.cause()), None));
+        }
+        EventKind::Implied { kind: Implied::Format(_), .. } => {
+            "print the data through the guard, or print outside it"
+        }
+        EventKind::Implied { .. } => "use the static once before taking the lock",
+        _ if nesting.inner.next?.region == RegionId::BODY => return None,
+        _ => "clone the closures out, and call them once the guard has ended",
+    };
+    let suggestion = match nesting.held.life {
+        Life::Named(local) => early_end::drop_before(function, nesting.held.guard, local, event),
+        _ => None,
+    };
+    Some((format!("{}: {remedy}", callee.cause()), suggestion))
 }
 
 fn under_named(

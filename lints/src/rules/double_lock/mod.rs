@@ -1,6 +1,7 @@
 //! A lock that is taken again under its own guard.
 
 mod fix;
+mod reentry;
 mod vetoes;
 
 use sharecheck_analyzer::base::FixSteps;
@@ -20,9 +21,11 @@ pub static RULE: Rule = Rule {
     summary: "a lock is taken while a guard of the same lock is alive",
     finds: "A lock or `RefCell` that is taken while a conflicting guard of it is alive: a named \
         one, a temporary, one from a getter, one that a `with_` helper holds around a closure, or \
-        one several calls up. A read under a read, and two keys of one `DashMap`, are warnings. \
-        With `--pedantic`: a second acquisition that lies behind conditions in several callees, \
-        or in a `match` arm for an argument whose variant is not known.",
+        one several calls up. The second acquisition may lie in a `Display`, a `Drop`, an \
+        operator, a trait's method or a stored closure. A once cell or a lazy static counts as \
+        held while its initializer runs. A read under a read, and two keys of one `DashMap`, are \
+        warnings. With `--pedantic`: a second acquisition that lies behind conditions in several \
+        callees, or in a `match` arm for an argument whose variant is not known.",
     why: "The thread waits for itself for ever, or the `RefCell` panics. Two reads hang as soon as \
         a writer queues between them, and two keys whenever they share a shard. The guard is often \
         a temporary in the header of a `match` or `if let`, which lives through the whole body.",
@@ -43,9 +46,10 @@ pub fn halve(jobs: &Mutex<Vec<u32>>) {
     }
 }
 ",
-    limits: "It does not follow stored callbacks, or trait objects with several implementations. \
-        `--fix` uses the guard that is held in place of the second one, or binds the owned value \
-        in a `RefCell`'s header first. Ending any other guard sooner needs `--unsafe-fixes`.",
+    limits: "It follows a trait object or a stored closure only to the code that is seen to get \
+        there, and does not know when the last clone of an `Arc` is dropped. `--fix` uses the \
+        guard that is held in place of the second one, or binds the owned value in a `RefCell`'s \
+        header first. Ending any other guard sooner needs `--unsafe-fixes`.",
     vetoes: &[
         &vetoes::ANOTHER_LOCK,
         &vetoes::TRY_FORM,
@@ -74,6 +78,8 @@ fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>)
     hazards.sort_by_key(|hazard| hazard.nesting.held.guard);
     let steps = FixSteps::default();
     findings.extend(hazards.into_iter().map(|hazard| report(context, function, &steps, hazard)));
+    let reentries = context.facts.locks.reentries(function);
+    findings.extend(reentries.iter().map(|it| reentry::report(context, function, it)));
 }
 
 fn report(

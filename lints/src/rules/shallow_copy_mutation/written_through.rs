@@ -100,6 +100,12 @@ impl<'a> Writes<'a> {
     }
 }
 
+/// What lies behind a trait or a closure is a service that the value uses, not a part of it.
+fn is_on_own_data(function: Func<'_>, write: Effect) -> bool {
+    let mut steps = function.descend(write);
+    steps.all(|(caller, step)| step.next.is_none() || caller.is_plain_call(step.event))
+}
+
 fn writes_by_clone(function: Func<'_>, clones: &[ShallowClone]) -> FxHashMap<ValueId, Vec<Effect>> {
     let mut writes: FxHashMap<_, _> = clones.iter().map(|it| (it.value, Vec::new())).collect();
     for (event, _) in function.live_events() {
@@ -108,7 +114,9 @@ fn writes_by_clone(function: Func<'_>, clones: &[ShallowClone]) -> FxHashMap<Val
                 let Some(through_clone) = writes.get_mut(&source) else { continue };
                 let data = function.path(target).original();
                 through_clone.extend(function.effects_at(event).into_iter().filter(|effect| {
-                    effect.kind.changes(Actions::CHANGES) && effect.path.starts_with(data)
+                    effect.kind.changes(Actions::CHANGES)
+                        && effect.path.starts_with(data)
+                        && is_on_own_data(function, *effect)
                 }));
             }
         }

@@ -26,32 +26,39 @@ pub struct Relocker {
     pub called: String,
     /// The one that takes the lock.
     pub locking: String,
+    /// It does so in a closure that it stores.
+    is_in_closure: bool,
 }
 
 impl Relocker {
     /// `None` when the function takes the lock itself, or gets the guard from a getter.
     pub fn of(function: Func<'_>, nesting: &Nesting) -> Option<Self> {
-        let called = function.program.function(nesting.inner.next?.0)?;
+        let called = function.program.function(nesting.inner.next?.function)?;
         if function.types.has_guard(called.output()) {
             return None;
         }
-        let steps = function.descend(nesting.inner).skip(1).map(|(callee, _)| callee);
-        let locking = steps.filter(|callee| !function.types.has_guard(callee.output())).last()?;
-        Some(Self { called: name(called), locking: name(locking) })
+        let steps = function.descend(nesting.inner).skip(1);
+        let (locking, effect) =
+            steps.filter(|(callee, _)| !function.types.has_guard(callee.output())).last()?;
+        let is_in_closure = !locking.runs_inline(effect.event);
+        Some(Self { called: name(called), locking: name(locking), is_in_closure })
     }
 
     /// A clause such as "`describe` takes this lock itself, in `area`".
     pub fn cause(&self) -> String {
         match self.called == self.locking {
+            _ if self.is_in_closure => {
+                format!("a closure that `{}` stores takes this lock itself", self.locking)
+            }
             true => format!("`{}` takes this lock itself", self.called),
             false => format!("`{}` takes this lock itself, in `{}`", self.called, self.locking),
         }
     }
 }
 
-/// With its type when it has no `self`, since `new` alone says little.
+/// With its type when it has no `self`, or is a `drop` or `fmt`, since such a name says little.
 fn name(function: Func<'_>) -> String {
-    match function.syntax.has_self {
+    match function.syntax.has_self && !function.defs.is_of_outside_trait(function.id) {
         true => function.name().to_owned(),
         false => function.defs.qualified_name(function.id),
     }

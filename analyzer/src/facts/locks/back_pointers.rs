@@ -1,0 +1,67 @@
+//! Elements of locked data that point back at the lock which they are behind.
+
+use rustc_hash::FxHashSet;
+
+use crate::flow::{EventId, Path, Root, Step};
+use crate::program::{Func, Program, store};
+
+/// Whether `inner` leads from an element behind the lock `outer` back to that lock. That is so if
+/// some code puts an element there whose own pointer is to the same lock.
+pub(super) fn leads_back(function: Func<'_>, outer: Path, inner: Path) -> bool {
+    let inner = inner.original();
+    if !outer.is_definite() || !inner.starts_with(outer.push(Step::Data)) {
+        return false;
+    }
+    let inside = &inner.steps[outer.steps.len()..];
+    let is_pointer = |step: &Step| matches!(step, Step::Field { shared: true, .. });
+    let program = function.program;
+    inside.iter().any(is_pointer)
+        && program.uses(outer).any(|(user, event)| stores_such(program, user, event, outer, inside))
+}
+
+/// `inside` are the steps from the lock to itself.
+fn stores_such(
+    program: &Program<'_>,
+    user: Func<'_>,
+    event: EventId,
+    outer: Path,
+    inside: &[Step],
+) -> bool {
+    let Some((target, added)) = store(user.flow, event) else { return false };
+    let target = user.path(target);
+    let Some(lock) = target.lock() else { return false };
+    let to_target = &target.steps[lock.steps.len()..];
+    let is_like = |(a, b): (&Step, &Step)| a == b || is_element(a) && is_element(b);
+    if lock.in_any_instance() != outer.in_any_instance()
+        || inside.len() <= to_target.len()
+        || !to_target.iter().zip(inside).all(is_like)
+    {
+        return false;
+    }
+    let from_added = inside[to_target.len()..].iter().skip_while(|step| is_element(step));
+    let pointer = from_added.fold(user.path(added), |path, &step| user.project(path, step));
+    are_one(program, user, lock, pointer)
+}
+
+fn is_element(step: &Step) -> bool {
+    matches!(step, Step::Element(_))
+}
+
+/// Whether two paths are the same here, or for some caller.
+fn are_one(program: &Program<'_>, function: Func<'_>, first: Path, second: Path) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![(function.id, first, second)];
+    while let Some((function, first, second)) = pending.pop() {
+        if first.original() == second.original() && first.is_definite() {
+            return true;
+        }
+        if !matches!(second.root, Root::Param(_)) || !first.is_outer() || !seen.insert(function) {
+            continue;
+        }
+        pending.extend(program.callers(function).map(|(caller, call)| {
+            let args = caller.arguments(call);
+            (caller.id, caller.rebase(first, args), caller.rebase(second, args))
+        }));
+    }
+    false
+}

@@ -1,0 +1,185 @@
+//! Where values with a `Drop` in them are dropped.
+//!
+//! Such a value owns a guard that locks nothing, so it moves and ends as guards do. Where a move
+//! may have been missed, the value is forgotten: a drop that never happens is worse than a miss.
+
+use super::row_call::RowCall;
+use super::state::Holding;
+use super::{Builder, Guards};
+use crate::flow::{EventId, EventKind, Guard, Implied, Life, Path, Root, Step, ValueId, ValueKind};
+use crate::models::{Actions, LockKind, Mode};
+use crate::syntax::{Closure, ExprId, ExprKind, LocalId};
+
+impl<'b> Builder<'b, '_> {
+    /// Arranges for a value that this body now owns to be dropped where its owner ends.
+    pub(super) fn watch_destructor(&mut self, value: ValueId) {
+        let ty = self.ty(value);
+        // The destructor of a guard's wrapper may release the guard first.
+        if !self.types.has_destructor(ty) || self.types.has_guard(ty) {
+            return;
+        }
+        if self.owners.guards_of(value).len() > self.destructors_of(value).len() {
+            return;
+        }
+        self.forget_destructors(value);
+        let guard = Guard::new(Path::UNKNOWN, LockKind::Custom, Mode::Read, self.expr);
+        let id = self.hold(guard, self.temporary, true);
+        let mut payload = value;
+        self.owners.give(payload, &[id]);
+        while let ValueKind::Wrap(inner) = self.flow.values[payload].kind
+            && self.ty(payload).class().wraps()
+        {
+            payload = inner;
+            self.owners.give(payload, &[id]);
+        }
+        self.destructors.insert(id, payload);
+    }
+
+    /// For a value that was made where this body cannot see, or without a constructor.
+    pub(super) fn watch_if_made_here(&mut self, value: ValueId) {
+        if matches!(self.flow.values[value].kind, ValueKind::Aggregate(_) | ValueKind::Call(_))
+            && self.path(value) == Path::new(Root::Fresh(value))
+            && self.ty(value).adt().is_some()
+            && !self.owners.owns_any(value)
+        {
+            self.watch_destructor(value);
+        }
+    }
+
+    fn destructors_of(&self, value: ValueId) -> Guards {
+        let mut guards = self.owners.guards_of(value);
+        guards.retain(|guard| self.destructors.contains_key(guard));
+        guards
+    }
+
+    /// Whether it had any.
+    pub(super) fn forget_destructors(&mut self, value: ValueId) -> bool {
+        let destructors = self.destructors_of(value);
+        let count = self.state.held.len();
+        if !destructors.is_empty() {
+            self.state.held.retain(|holding| !destructors.contains(&holding.guard));
+        }
+        self.state.held.len() < count
+    }
+
+    /// A part can be moved out of a value that has no `Drop` of its own.
+    pub(super) fn forget_if_taken_apart(&mut self, owner: ValueId, part: ValueId) {
+        let has_drop = |adt| self.types.drop_function(adt).is_some();
+        if self.owners.owns_any(owner)
+            && !self.ty(owner).adt().is_some_and(has_drop)
+            && !self.ty(owner).class().is_collection()
+            && self.types.has_destructor(self.ty(part))
+        {
+            self.forget_destructors(owner);
+        }
+    }
+
+    /// A closure without `move` still takes what it uses by value.
+    pub(super) fn forget_taken_captures(&mut self, closure: &Closure) {
+        for &local in &closure.captures {
+            let value = self.read_local(local);
+            if !self.destructors_of(value).is_empty() && !self.only_borrows(closure.body, local) {
+                self.forget_destructors(value);
+            }
+        }
+    }
+
+    fn only_borrows(&self, body: ExprId, local: LocalId) -> bool {
+        let is_it = |kind: &ExprKind| matches!(kind, ExprKind::Local(it) if *it == local);
+        let borrows_it = |kind: &ExprKind| match *kind {
+            ExprKind::Field { base, .. } | ExprKind::Borrow { operand: base, .. } => {
+                is_it(self.body.kind(base))
+            }
+            _ => false,
+        };
+        let count = |test: &dyn Fn(&ExprKind) -> bool| {
+            self.body.exprs_in(body).filter(|(_, kind)| test(kind)).count()
+        };
+        count(&is_it) == count(&borrows_it)
+    }
+
+    /// The drop is placed where the value was made, unless it came from elsewhere and the current
+    /// expression is what `drops_it`.
+    pub(super) fn run_destructor(&mut self, holding: Holding, drops_it: bool) {
+        let Some(&value) = self.destructors.get(&holding.guard) else { return };
+        let made = self.flow.values[value];
+        let is_local = matches!(holding.scope.life, Life::Named(_))
+            && matches!(made.kind, ValueKind::Aggregate(_) | ValueKind::Call(_));
+        let place = if drops_it && !is_local { self.expr } else { made.expr };
+        let outer = std::mem::replace(&mut self.expr, place);
+        self.imply(Implied::Drop, value);
+        self.expr = outer;
+    }
+
+    /// Ends the life of what these holdings own, newest first.
+    pub(super) fn drop_holdings(&mut self, is_dropped: impl Fn(&Holding) -> bool) {
+        while let Some(index) = self.state.held.iter().rposition(&is_dropped) {
+            let holding = self.state.held.remove(index);
+            self.run_destructor(holding, true);
+        }
+    }
+
+    /// `drop(value)`, which proves that the value is owned.
+    pub(super) fn drop_explicitly(&mut self, value: ValueId) {
+        if !self.owners.owns_any(value) && !self.types.has_guard(self.ty(value)) {
+            self.imply(Implied::Drop, value);
+        }
+        self.drop_value(value);
+    }
+
+    /// An assignment drops what was in the place.
+    pub(super) fn drop_overwritten(&mut self, place: ValueId) {
+        let (path, ty) = (self.path(place), self.ty(place));
+        if !self.types.has_destructor(ty) || self.types.has_guard(ty) {
+            return;
+        }
+        if !self.flow.is_made_here(path)
+            && self.state.tail.is_some_and(|now| !self.is_empty_after(now, path))
+        {
+            self.imply(Implied::Drop, place);
+        }
+    }
+
+    fn is_empty_after(&self, now: EventId, place: Path) -> bool {
+        let flow = &self.flow;
+        std::iter::once(now).chain(flow.dominators(now)).any(|id| match flow.events[id].kind {
+            EventKind::Assume { value, test } => (flow.outcome(value, test))
+                .is_some_and(|(tested, is_present)| !is_present && flow.path(tested) == place),
+            _ => flow.modelled(id).is_some_and(|call| {
+                call.actions.contains(Actions::DRAINS) && flow.path(call.target) == place
+            }),
+        })
+    }
+
+    /// `clear` and `retain` drop what they remove.
+    pub(super) fn drop_removed(&mut self, call: &RowCall<'b>, result: ValueId) {
+        let collection = self.ty(call.arg(0));
+        if !removes(call) || result != ValueId::NONE || !self.types.has_destructor(collection) {
+            return;
+        }
+        let elements = match collection.class() {
+            class if class.is_collection() => call.arg(0),
+            class if class.is_map() => {
+                let data = self.path(call.arg(0)).push(Step::Data);
+                self.part(call.arg(0), collection, data)
+            }
+            _ => return,
+        };
+        let element = self.element(elements, None);
+        self.imply(Implied::Drop, element);
+    }
+
+    /// `remove` and `take` hand on what they remove. A pointer that is shared, a channel or a task
+    /// keeps what it is given for as long as it likes.
+    pub(super) fn watch_result(&mut self, call: &RowCall<'b>, result: ValueId) {
+        if removes(call) {
+            self.watch_destructor(result);
+        } else if self.owners.owns_any(result) && !self.types.has_destructor(self.ty(result)) {
+            self.forget_destructors(result);
+        }
+    }
+}
+
+fn removes(call: &RowCall<'_>) -> bool {
+    call.row.actions.intersects(Actions::SHRINKS | Actions::DRAINS)
+}

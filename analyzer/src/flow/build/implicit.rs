@@ -1,0 +1,134 @@
+//! Calls that the source does not spell out: formatting, operators and conversions.
+
+use super::{Builder, TargetKind, Values};
+use crate::base::Symbol;
+use crate::flow::{CallTarget, Callee, EventId, EventKind, Implied, RegionId, ValueId, ValueKind};
+use crate::models::{Class, names};
+use crate::syntax::{FormatTrait, MacroCall};
+use crate::types::{Head, MAX_DEREFS, Substitution, Ty};
+
+impl Builder<'_, '_> {
+    /// Leaves out a call that can run no code of the project's.
+    pub(super) fn imply(&mut self, kind: Implied, value: ValueId) {
+        let ty = self.ty(value);
+        // The type of `impl Display` is not known here, but callers know it.
+        let is_param = matches!(self.flow.values[value].kind, ValueKind::Param(_));
+        let is_own = |part: Ty| matches!(part.head(), Head::Adt(_) | Head::Param(_) | Head::Dyn(_));
+        let can_run_code = match kind {
+            Implied::Drop => self.types.has_destructor(ty),
+            Implied::Format(_) => ty.mentions(&is_own) || is_param && ty.pointee().is_unknown(),
+            Implied::Initialize => true,
+        };
+        if can_run_code {
+            self.emit(EventKind::Implied { kind, value });
+        }
+    }
+
+    /// Prints the arguments of a macro, which have been evaluated.
+    pub(super) fn format_arguments(&mut self, call: &MacroCall) {
+        for &(arg, format_trait) in &call.formatted {
+            self.imply(Implied::Format(format_trait), self.flow.value_of(arg));
+        }
+    }
+
+    /// What a method that is not the project's own prints.
+    pub(super) fn format_by_method(&mut self, name: Symbol, receiver: ValueId, args: &[ValueId]) {
+        let around = self.defs.trait_name(self.function).and_then(format_trait);
+        match (around, args) {
+            (_, []) if name == names::TO_STRING => {
+                self.imply(Implied::Format(FormatTrait::Display), receiver)
+            }
+            (Some(around), [_]) if name == names::FMT => {
+                self.imply(Implied::Format(around), receiver)
+            }
+            (Some(_), [.., last]) if names::DEBUG_BUILDERS.contains(&name) => {
+                self.imply(Implied::Format(FormatTrait::Debug), *last)
+            }
+            _ => {}
+        }
+    }
+
+    /// `Display::fmt(value, f)`.
+    pub(super) fn format_by_path(&mut self, owner: Ty, name: Symbol, args: &[ValueId]) {
+        if let (names::FMT, [value, _]) = (name.as_str(), args)
+            && let Some(named) = self.types.name_of(owner).and_then(format_trait)
+        {
+            self.imply(Implied::Format(named), *value);
+        }
+    }
+
+    /// Calls the project's own function for the operator at hand, if there is one.
+    pub(super) fn call_operator(&mut self, operands: &[ValueId]) -> Option<ValueId> {
+        self.ty(operands[0]).pointee().adt()?;
+        let name = Symbol::from(self.body.operator_method(self.expr)?);
+        let mut operands: Values = operands.into();
+        for _ in 0..MAX_DEREFS {
+            let types: Vec<Ty> = operands.iter().map(|&operand| self.ty(operand)).collect();
+            if let Some(function) = self.types.operator(name, &types) {
+                return Some(self.call_function(function, &operands, Substitution::new()));
+            }
+            if types[0].adt().is_some() {
+                break;
+            }
+            operands[0] = self.deref(operands[0])?;
+        }
+        None
+    }
+
+    /// `value.into()`.
+    pub(super) fn call_conversion(
+        &mut self,
+        method: Symbol,
+        value: ValueId,
+        wanted: Ty,
+    ) -> Option<ValueId> {
+        let (_, name) = names::CONVERSIONS.iter().find(|(own, _)| method == *own)?;
+        let wanted = if *name == names::FROM { wanted } else { wanted.payload() };
+        let function = self.types.conversion(Symbol::from(name), self.ty(value), wanted)?;
+        self.resolved(method, self.ty(value), CallTarget::Function(function));
+        Some(self.call_function(function, &[value], Substitution::new()))
+    }
+
+    /// A `?` converts the error to that of the function. That of a closure is not known.
+    pub(super) fn convert_error(&mut self, result: ValueId) {
+        let (given, output) = (self.ty(result), self.types.signature(self.function).output);
+        let frames = self.targets.iter().filter(|target| target.kind == TargetKind::Frame);
+        if given.class() != Class::Result || output.arg(1).is_unknown() {
+            return;
+        }
+        if frames.count() == 1
+            && self.flow.regions[self.region].thread == RegionId::BODY
+            && let Some(function) =
+                self.types.conversion(Symbol::from(names::FROM), given.arg(1), output.arg(1))
+            && !given.arg(1).is_unknown()
+        {
+            let error = self.derived(given.arg(1), &[result]);
+            self.emit_call(Callee::Function(function), &[error], output.arg(1));
+        }
+    }
+
+    /// The first use of a lazy static runs its initializer.
+    pub(super) fn initialize_static(&mut self, value: ValueId) {
+        let is_first_mention = self.used_statics.insert(self.path(value));
+        let is_earlier_use = |id: EventId| match self.flow.events[id].kind {
+            EventKind::Implied { kind: Implied::Initialize, value: other } => {
+                self.path(other) == self.path(value)
+            }
+            _ => false,
+        };
+        let Some(now) = self.state.tail else { return };
+        let is_used = !is_first_mention
+            && std::iter::once(now).chain(self.flow.dominators(now)).any(is_earlier_use);
+        if !is_used {
+            self.imply(Implied::Initialize, value);
+        }
+    }
+}
+
+fn format_trait(name: Symbol) -> Option<FormatTrait> {
+    match name.as_str() {
+        names::DISPLAY_TRAIT => Some(FormatTrait::Display),
+        names::DEBUG_TRAIT => Some(FormatTrait::Debug),
+        _ => None,
+    }
+}

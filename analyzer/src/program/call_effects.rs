@@ -1,0 +1,143 @@
+//! The effects of whatever a call may run, in terms of the caller.
+
+use super::callbacks::Callbacks;
+use super::dispatch::{Target, Targets};
+use super::effect::{Choice, Effect, EffectKind, Effects, Next, instantiate};
+use super::glue::Glue;
+use super::origins::{Origin, Place};
+use super::{Code, Site};
+use crate::base::spend;
+use crate::defs::FnId;
+use crate::flow::{Path, RegionId, Root};
+use crate::types::Ty;
+
+/// One call, and where to find the summaries of its callees.
+pub(super) struct Call<'c, F, W> {
+    pub code: Code<'c>,
+    pub site: Site,
+    pub summary: &'c F,
+    pub is_wanted: W,
+}
+
+impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(EffectKind) -> bool> Call<'_, F, W> {
+    pub fn add_effects(&self, effects: &mut Effects) {
+        let types = self.code.types;
+        match self.code.flow(self.site.function).callee(self.site.event) {
+            Some((callee, _)) if types.has_certain_body(callee) => {
+                let alternatives = types.cfg_alternatives(callee);
+                self.add_shared(callee, alternatives, |_| true, effects)
+            }
+            _ => match self.code.dispatch.targets.get(&self.site) {
+                Some(Targets::Functions { seen, every }) => {
+                    if let Some((&first, others)) = every.split_first() {
+                        self.add_shared(
+                            first,
+                            others.iter().copied(),
+                            Effect::bears_on_locks,
+                            effects,
+                        );
+                    }
+                    seen.iter().for_each(|&target| self.add_target(target, effects));
+                }
+                Some(Targets::Closures(callbacks)) => self.add_callbacks(callbacks, effects),
+                None => {}
+            },
+        }
+    }
+
+    /// The effects of `callee` that each of the `others` has too.
+    fn add_shared(
+        &self,
+        callee: FnId,
+        others: impl Iterator<Item = FnId> + Clone,
+        is_followed: fn(&Effect) -> bool,
+        effects: &mut Effects,
+    ) {
+        let summary = (self.summary)(callee);
+        spend(4 * summary.len());
+        for (index, effect) in summary.iter().enumerate() {
+            let is_same = |other: &Effect| (other.kind, other.path) == (effect.kind, effect.path);
+            if (self.is_wanted)(effect.kind)
+                && is_followed(effect)
+                && others.clone().all(|other| (self.summary)(other).iter().any(is_same))
+            {
+                effects.extend(self.import(callee, None, index, effect));
+            }
+        }
+    }
+
+    fn add_target(&self, Target { glue, only_with }: Target, effects: &mut Effects) {
+        let Glue { function, ty, steps } = glue;
+        let summary = (self.summary)(function);
+        spend(4 * summary.len());
+        for (index, effect) in summary.iter().enumerate().filter(|(_, it)| it.bears_on_locks()) {
+            let path = match effect.path.root {
+                root @ Root::Param(0) => Path { root, steps }.join(effect.path.steps),
+                _ => effect.path,
+            };
+            match self.import(function, Some(ty), index, &Effect { path, ..*effect }) {
+                // An effect can wait for one choice only.
+                Some(effect) if effect.only_with.is_some() && only_with.is_some() => {}
+                Some(effect) => {
+                    effects.push(Effect { only_with: only_with.or(effect.only_with), ..effect })
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn import(
+        &self,
+        callee: FnId,
+        receiver: Option<Ty>,
+        index: usize,
+        effect: &Effect,
+    ) -> Option<Effect> {
+        let (flow, event) = (self.code.flow(self.site.function), self.site.event);
+        if flow.call_part(event).is_some_and(|part| part != effect.part) {
+            return None;
+        }
+        let only_with = match effect.only_with {
+            Some(choice) => self.pass_choice(callee, receiver, choice)?,
+            None => None,
+        };
+        let next = Some(Next { function: callee, region: RegionId::BODY, index: index as u32 });
+        Some(Effect { event, next, only_with, ..instantiate(flow, effect, flow.passed(event))? })
+    }
+
+    /// `None` if the call does not choose that type. Otherwise, what is left to its own callers.
+    fn pass_choice(
+        &self,
+        callee: FnId,
+        receiver: Option<Ty>,
+        Choice { subject, ty }: Choice,
+    ) -> Option<Option<Choice>> {
+        let origins = self.code.chosen(self.site, callee, receiver, subject);
+        origins.into_iter().find_map(|origin| match origin {
+            Origin::Type(given) if given == ty => Some(None),
+            Origin::Place(place) if self.code.types_reaching(place).contains(&ty) => match place {
+                Place::Chosen(_, subject) => Some(Some(Choice { subject, ty })),
+                _ => Some(None),
+            },
+            _ => None,
+        })
+    }
+
+    /// Where code out of view can store other closures, only what a closure does to its own owner
+    /// counts: that much is tied to the value at hand.
+    fn add_callbacks(&self, callbacks: &Callbacks, effects: &mut Effects) {
+        for callback in &callbacks.all {
+            let (function, region) = (callback.function, callback.closure.region);
+            let own = self.code.dispatch.closures.get(&(function, region)).into_iter().flatten();
+            for (index, effect) in own.enumerate() {
+                spend(4);
+                let (path, is_linked) =
+                    callback.rebase(self.code, self.site, callbacks, effect.path);
+                if is_linked || callbacks.is_whole {
+                    let next = Some(Next { function, region, index: index as u32 });
+                    effects.push(Effect { path, event: self.site.event, next, ..*effect });
+                }
+            }
+        }
+    }
+}
