@@ -18,6 +18,29 @@ pub const READING: Words = Words(
     "get list peek all view show snapshot read find query inspect dump describe current copy \
      display fmt",
 );
+/// A name that starts with one of these asks for something, and its other words say for what.
+pub const ASKING: Words = Words(
+    "get list peek all view show read find query inspect dump describe current display fmt print \
+     render format is has count top first last latest oldest newest recent sorted ranked median",
+);
+/// Of those, the ones that can also name what a verb after them acts on, as in `list_add`.
+pub const ASKING_OR_OWNER: Words = Words("list view query count display read");
+pub const SHOWING: Words =
+    Words("fmt serialize print show dump display log report render export describe list");
+/// What follows one of these is a thing, as in `by_start_time`.
+pub const PREPOSITION: Words = Words("by for of per since");
+/// What follows one of these is another action, as in `get_or_insert`.
+pub const CONJUNCTION: Words = Words("and or then");
+pub const MUTABLE: Words = Words("mut");
+/// Words of change that name a thing or a state as often, as in `open_orders`, or that are about
+/// something else than the order of a list.
+pub const CHANGING_OR_DESCRIBING: Words = Words(
+    "open start stop load run log track record store schedule step tick mark write emit alloc \
+     commit transfer process join",
+);
+pub const COMBINING: Words = Words("add append extend merge join fill");
+pub const TAKING: Words =
+    Words("take drain flush consume pop move transfer steal dequeue clear reset swap");
 pub const REORDERING: Words = Words(
     "sort reverse shuffle rotate dedup reorder normalize rebalance prioritize arrange organize \
      compact optimize tidy",
@@ -47,6 +70,16 @@ pub const FIELD_SHARED_ON_PURPOSE: Words = Words(
 );
 pub const DOCUMENTED_AS_SHARED: Words =
     Words("share shares shared sharing handle shallow cheap cheaply");
+pub const SHARING: Words = Words("share shares shared sharing");
+/// Documentation with one of these says that others get at the data itself.
+pub const DIRECT_ACCESS: Words = Words("directly mutable mutably mutate guard locks");
+pub const HANDLE: Words = Words("handle");
+/// Before `handle`, these make it a noun.
+pub const HANDLE_QUALIFIER: Words = Words("a the its new cloned cloneable cheap");
+pub const LIVE: Words = Words("live");
+pub const LIVE_THING: Words = Words("view handle reference access");
+pub const NEGATION: Words = Words("not never no nobody without t");
+pub const PROMISING_A_COPY: Words = Words("copy copies snapshot");
 pub const SHARED_TYPE: Words = Words("shared handle");
 pub const POINTER_TYPE: Words = Words("ref ptr");
 

@@ -1,7 +1,7 @@
 //! Matches names by whole word: `write` is in `write_items` and `WriteLock`, but not `writers`.
 
 /// The words of a snake-case or camel-case name.
-fn words(name: &str) -> impl Iterator<Item = &str> {
+pub fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|c: char| !c.is_alphanumeric()).flat_map(|mut part| {
         std::iter::from_fn(move || {
             let bytes = part.as_bytes();

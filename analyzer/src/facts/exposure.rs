@@ -1,7 +1,8 @@
-//! Which data a function lets others see, by returning or printing what it computed from it.
+//! Which data a function lets others see, by returning, printing or handing over what it computed
+//! from it.
 
-use super::inputs::Additions;
-use crate::flow::{Path, Root, ValueId, ValueKind};
+use super::inputs::{Additions, filling};
+use crate::flow::{EventId, EventKind, Path, Root, ValueId, ValueKind};
 use crate::models::{Actions, names};
 use crate::program::Func;
 
@@ -16,6 +17,8 @@ pub enum Exposure {
     Access(Path),
     /// The result of a call that acts on this path, for instance by locking it.
     ResultOfUsing(Path),
+    /// A clone of some data that this root leads to.
+    CopyFrom(Root),
 }
 
 /// The exposures of all that goes into what the function returns or prints.
@@ -26,8 +29,23 @@ pub(super) fn shown_by(function: Func<'_>) -> Vec<Exposure> {
             shown.extend(call.args);
         }
     }
+    for (event, _) in function.live_events() {
+        shown.extend(handed_to_caller(&function, event));
+    }
     shown.retain(|&value| value != ValueId::NONE);
     exposures_of(function, &Additions::new(&function).ingredients_of(&function, shown))
+}
+
+/// What an event gives to a closure of the caller, or puts into a text, a list or a writer that
+/// the caller has lent for that.
+fn handed_to_caller<'f>(function: &'f Func<'_>, event: EventId) -> &'f [ValueId] {
+    if matches!(function.events[event].kind, EventKind::Invoke { .. }) {
+        return function.arguments(event);
+    }
+    let Some((place, values)) = filling(function, event) else { return &[] };
+    let Path { root: root @ Root::Param(_), steps: [] } = function.path(place) else { return &[] };
+    let is_output = !function.is_self(root) && function.ty(place).pointee().adt().is_none();
+    if is_output { values } else { &[] }
 }
 
 pub fn exposures_of(function: Func<'_>, values: &[ValueId]) -> Vec<Exposure> {
@@ -38,6 +56,11 @@ pub fn exposures_of(function: Func<'_>, values: &[ValueId]) -> Vec<Exposure> {
         exposures.extend(owners(original).map(Exposure::Contents));
         if gives_access(function, value) {
             exposures.push(Exposure::Access(original));
+        }
+        if matches!(function.values[value].kind, ValueKind::Clone(_))
+            && function.path(value).is_copy()
+        {
+            exposures.push(Exposure::CopyFrom(original.root));
         }
         if let ValueKind::Call(call) = function.values[value].kind {
             let effects = function.effects_at(call);
@@ -65,9 +88,17 @@ pub fn reveals(exposures: &[Exposure], data: Path) -> bool {
         || data.lock().is_some_and(|lock| has(Exposure::ResultOfUsing(lock)))
 }
 
-/// Whether one of the values has exactly this path.
+/// Whether one of the values has this path, or is a value of the function's own that holds it.
 pub fn includes(exposures: &[Exposure], path: Path) -> bool {
-    exposures.binary_search(&Exposure::Value(path)).is_ok()
+    let is_own = |owner: &Path| *owner == path || !owner.is_outer() || owner.is_copy();
+    owners(path)
+        .filter(is_own)
+        .any(|owner| exposures.binary_search(&Exposure::Value(owner)).is_ok())
+}
+
+/// Whether one of the values is a copy of something that starts at this root.
+pub fn includes_copy_from(exposures: &[Exposure], root: Root) -> bool {
+    exposures.binary_search(&Exposure::CopyFrom(root)).is_ok()
 }
 
 /// Every path that this one is known to start with, itself included.

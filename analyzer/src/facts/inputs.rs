@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::spend;
-use crate::flow::{Flow, Path, Root, ValueId};
-use crate::models::Actions;
+use crate::flow::{EventId, EventKind, Flow, Path, Root, Step, ValueId};
+use crate::models::{Actions, names};
+use crate::types::Head;
 
 /// The values and all that they were computed from, looking only into those that `enters` accepts.
 pub fn inputs_of(
@@ -19,17 +20,31 @@ pub fn inputs_of(
     })
 }
 
-/// What a body puts into each of its own collections.
+/// What a body puts into each of its own values: by adding, assigning or printing into them, by
+/// lending them to a call, or in the round before.
 pub struct Additions(FxHashMap<Path, Vec<ValueId>>);
 
 impl Additions {
     pub fn new(flow: &Flow) -> Self {
         let mut added = FxHashMap::<Path, Vec<ValueId>>::default();
-        for call in flow.calls_that(Actions::GROWS) {
-            let collection = flow.path(call.target);
-            if matches!(collection.root, Root::Fresh(_)) || collection.is_copy() {
-                added.entry(collection).or_default().extend(call.args.iter().skip(1));
+        let mut add = |place: Path, values: &[ValueId]| {
+            let copy = place.steps.iter().rposition(|step| matches!(step, Step::Copy(_)));
+            let shortest = match (copy, place.root) {
+                (Some(copy), _) => copy + 1,
+                (None, Root::Fresh(_)) => 0,
+                _ => return,
+            };
+            for length in shortest..=place.steps.len() {
+                added.entry(place.prefix(length)).or_default().extend(values);
             }
+        };
+        for (event, _) in flow.live_events() {
+            if let Some((place, values)) = filling(flow, event) {
+                add(flow.path(place), values);
+            }
+        }
+        for &(start, end) in &flow.carried {
+            add(flow.path(start), &[end]);
         }
         Self(added)
     }
@@ -46,6 +61,24 @@ impl Additions {
             }
         })
     }
+}
+
+/// The value that an event puts something into, and what that is made of.
+pub fn filling(flow: &Flow, event: EventId) -> Option<(ValueId, &[ValueId])> {
+    if let EventKind::Assign { target, value, .. } = &flow.events[event].kind {
+        return Some((*target, std::slice::from_ref(value)));
+    }
+    let args = flow.arguments(event);
+    if let Some(call) = flow.modelled(event) {
+        let is_filling = call.actions.contains(Actions::GROWS)
+            || call.actions.contains(Actions::FORMATS)
+                && names::WRITING_MACROS.contains(&call.name);
+        return if is_filling { Some((call.target, args.get(1..)?)) } else { None };
+    }
+    let is_lent = |&&arg: &&ValueId| {
+        flow.ty(arg).head() == Head::Ref { mutable: true } && flow.path(arg).lock().is_none()
+    };
+    Some((*args.iter().find(is_lent)?, args))
 }
 
 /// Each value once: those that are pending, and those that `expand` adds for any of them.

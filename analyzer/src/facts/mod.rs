@@ -3,6 +3,7 @@
 pub mod access;
 pub mod accessors;
 mod cache;
+mod carriers;
 mod changes;
 pub mod channels;
 pub mod exposure;
@@ -13,6 +14,7 @@ pub mod locked_access;
 pub mod locked_reads;
 pub mod locks;
 pub mod pointers;
+pub mod provenance;
 pub mod removers;
 pub mod suspension;
 pub mod tasks;

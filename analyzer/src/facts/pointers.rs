@@ -3,11 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::cache::PerFunction;
+use super::carriers::{carriers, views};
 use super::value_graph::Consumers;
+use crate::base::spend;
 use crate::flow::{
-    Callee, EventId, EventKind, Exit, Path, RegionId, Root, Step, ValueId, ValueKind,
+    Callee, EventId, EventKind, Exit, ModelledCall, Path, RegionId, Step, ValueId, ValueKind,
 };
-use crate::models::{Actions, Class};
+use crate::models::{Actions, Class, names};
 use crate::program::{Func, Program};
 use crate::types::{Head, Ty};
 
@@ -26,6 +28,8 @@ pub enum UseKind {
     Return,
     /// Put into this place or collection.
     Store(Path),
+    /// A variable that held it gets another value, on one branch.
+    Replace,
 }
 
 /// The uses of every pointer, found for a whole function at a time.
@@ -47,8 +51,9 @@ impl PointerUses {
 
 fn uses_of_all_pointers(function: Func<'_>) -> Vec<PointerUse> {
     let consumers = Consumers::new(&function);
-    let mut uses = Vec::new();
+    let (mut uses, iterated) = (Vec::new(), iterated_by_results(function));
     for pointer in function.unbindings() {
+        let first = uses.len();
         let aliases = Aliases {
             views: views(function, &consumers, pointer),
             carriers: carriers(function, &consumers, pointer),
@@ -58,6 +63,77 @@ fn uses_of_all_pointers(function: Func<'_>) -> Vec<PointerUse> {
                 uses.push(PointerUse { pointer, event, kind });
             }
         }
+        for &(event, source) in &iterated {
+            spend(1);
+            if aliases.carriers.contains(&source) {
+                uses.push(PointerUse { pointer, event, kind: UseKind::Return });
+            }
+        }
+        for event in replacements(function, &aliases.carriers, pointer) {
+            uses.push(PointerUse { pointer, event, kind: UseKind::Replace });
+        }
+        uses[first..].sort_by_key(|usage| usage.event);
+    }
+    uses.dedup();
+    uses
+}
+
+/// The iterators that a returned iterator goes on reading from, whatever it makes of their items.
+fn iterated_by_results(function: Func<'_>) -> Vec<(EventId, ValueId)> {
+    let is_iterator = |value: &ValueId| function.ty(*value).class() == Class::Iterator;
+    let mut iterated = Vec::new();
+    for (exit, result) in function.returns() {
+        for outermost in function.contents(result).into_iter().filter(is_iterator) {
+            let source = |&adaptor: &ValueId| {
+                function.receiver_behind(adaptor).filter(|it| *it < adaptor && is_iterator(it))
+            };
+            iterated.extend(std::iter::successors(source(&outermost), source).map(|it| (exit, it)));
+        }
+    }
+    iterated
+}
+
+/// Where a later value is made that takes the pointer's place when the branches join.
+fn replacements(
+    function: Func<'_>,
+    carriers: &FxHashSet<ValueId>,
+    pointer: ValueId,
+) -> Vec<EventId> {
+    let mut events = Vec::new();
+    for &carrier in carriers {
+        let ValueKind::Either(choices) = function.values[carrier].kind else { continue };
+        let others =
+            function.list(choices).iter().filter(|&it| *it > pointer && !carriers.contains(it));
+        let made = others.map(|&other| function.values[other].at);
+        events
+            .extend(made.filter(|&event| !function.dominates(event, function.values[carrier].at)));
+    }
+    events
+}
+
+/// What is done later with the pointers that a local collection or struct keeps.
+pub fn uses_of_kept(function: Func<'_>, store: PointerUse, place: Path) -> Vec<PointerUse> {
+    let holds_place = |&value: &ValueId| place.starts_with(function.path(value));
+    let mut uses = Vec::new();
+    for (event, details) in function.live_events().filter(|(event, _)| *event > store.event) {
+        let kind = match details.kind {
+            EventKind::Deref(value) if function.path(value).starts_with(place) => UseKind::Access,
+            EventKind::Exit { kind: Exit::Return, value }
+                if function.frame(event) == RegionId::BODY
+                    && function.contents(value).iter().any(holds_place) =>
+            {
+                UseKind::Return
+            }
+            _ => {
+                let emptied = Actions::DRAINS | Actions::SHRINKS | Actions::WRITES;
+                let effects = function.effects_at(event);
+                if effects.iter().any(|it| it.path == place && it.kind.changes(emptied)) {
+                    break;
+                }
+                continue;
+            }
+        };
+        uses.push(PointerUse { event, kind, ..store });
     }
     uses
 }
@@ -71,6 +147,10 @@ fn use_at(function: Func<'_>, aliases: &Aliases, event: EventId) -> Option<UseKi
     let carries = |value| aliases.carriers.contains(&value);
     let is_view = |value| aliases.views.contains(&value);
     match function.events[event].kind {
+        EventKind::Deref(value) if wraps_raw_pointer(function.ty(value)) => None,
+        EventKind::Deref(value) if carries(value) && function.ty(value).is_ptr() => {
+            Some(UseKind::Access)
+        }
         EventKind::Deref(value) | EventKind::Index { base: value, .. } if is_view(value) => {
             Some(UseKind::Access)
         }
@@ -96,67 +176,36 @@ fn use_in_call(function: Func<'_>, aliases: &Aliases, event: EventId) -> Option<
     let is_accessed = match function.modelled(event) {
         // Formatting a raw pointer shows only its address.
         Some(call) if call.actions.contains(Actions::FORMATS) => {
-            args.iter().any(|arg| is_view(arg) && !function.ty(*arg).is_ptr())
+            let is_address = |ty: Ty| ty.core().is_ptr();
+            args.iter().any(|arg| is_view(arg) && !is_address(function.ty(*arg)))
         }
-        Some(call) if call.actions.contains(Actions::GROWS) && args.iter().skip(1).any(carries) => {
+        Some(call)
+            if args.iter().skip(1).any(|arg| carries(arg) && keeps(function, call, *arg)) =>
+        {
             return Some(UseKind::Store(function.path(call.target)));
         }
+        Some(call) if wraps_raw_pointer(function.ty(call.target)) => false,
         _ => args.iter().any(|arg| carries(arg) || is_view(arg)),
     };
     if is_accessed { Some(UseKind::Access) } else { None }
 }
 
-/// The pointer, and the values that are reached through it.
-fn views(function: Func<'_>, consumers: &Consumers, pointer: ValueId) -> FxHashSet<ValueId> {
-    let mut views = consumers.spread([pointer], |value| function.source(value).is_some());
-    views.retain(|&value| function.values[value].unbound);
-    views
-}
-
-/// The pointer, the pointers and references that are made from it, and the values that hold one.
-pub fn carriers(function: Func<'_>, consumers: &Consumers, pointer: ValueId) -> FxHashSet<ValueId> {
-    let mut carriers = consumers.spread([pointer], |value| passes_on(function, value, pointer));
-    carriers.retain(|&value| value == pointer || !is_plain_data(function, value));
-    carriers
-}
-
-/// Whether a value is a part of something, and itself points at nothing.
-fn is_plain_data(function: Func<'_>, value: ValueId) -> bool {
-    matches!(function.values[value].kind, ValueKind::Part(_))
-        && !function.types.has_links(function.ty(value))
-}
-
-/// Whether a value still holds the pointer if one of its operands does.
-fn passes_on(function: Func<'_>, value: ValueId, pointer: ValueId) -> bool {
-    let ty = function.ty(value);
-    match function.values[value].kind {
-        ValueKind::Aggregate(_) | ValueKind::Either(_) => true,
-        ValueKind::Wrap(_) => function.types.has_links(ty),
-        ValueKind::Part(_) if is_whole_aggregate(function, function.path(value)) => true,
-        ValueKind::Part(_) | ValueKind::Moved(_) | ValueKind::Clone(_) => {
-            function.values[value].unbound
-        }
-        ValueKind::Call(event) => match function.events[event].kind {
-            // Under a guard, a closure is given the data for the time of the call.
-            EventKind::Invoke { .. } if function.values[pointer].guard.is_none() => {
-                matches!(ty.head(), Head::Param(_)) || function.types.has_links(ty)
-            }
-            EventKind::Call { callee: Callee::Function(_), .. } => is_borrowing_type(function, ty),
-            _ => false,
-        },
-        _ => false,
+/// Whether a call keeps this argument. `push_str` and `extend` copy what a reference leads to, and
+/// a raw pointer that is sent may be waited for.
+fn keeps(function: Func<'_>, call: ModelledCall<'_>, argument: ValueId) -> bool {
+    if call.actions.contains(Actions::SENDS) {
+        return function.ty(argument).payload().is_ref();
     }
+    let holds_pointers = function.types.has_links(function.ty(call.target).pointee().element());
+    call.actions.contains(Actions::STORES)
+        || call.actions.contains(Actions::GROWS)
+            && (holds_pointers || names::ADD_ONE_ELEMENT.contains(&call.name))
 }
 
-fn is_whole_aggregate(function: Func<'_>, path: Path) -> bool {
-    let Path { root: Root::Fresh(whole), steps: [] } = path else { return false };
-    matches!(function.values[whole].kind, ValueKind::Aggregate(_))
-}
-
-fn is_borrowing_type(function: Func<'_>, ty: Ty) -> bool {
-    ty.payload().is_ref()
-        || ty.class() == Class::Iterator
-        || ty.adt().is_some_and(|adt| function.types.of_fields(adt).any(Ty::is_ptr))
+/// An option or an iterator of raw pointers can be handled without following them.
+fn wraps_raw_pointer(ty: Ty) -> bool {
+    let ty = ty.without_refs();
+    (ty.class().wraps() || ty.class() == Class::Iterator) && ty.arg(0).core().is_ptr()
 }
 
 /// Whether the pointer's target has an allocation of its own, apart from `container`.

@@ -36,6 +36,12 @@ impl Consumers {
         Self { values, events }
     }
 
+    /// The values that are made directly of this one.
+    pub fn values_of(&self, value: ValueId) -> &[ValueId] {
+        spend(self.values[value.index()].len());
+        &self.values[value.index()]
+    }
+
     /// These values, and all that is made of them by way of values that `enters` accepts.
     pub fn spread(
         &self,

@@ -27,6 +27,8 @@ pub struct Interface {
     pub unbound: bool,
     /// The result is an iterator whose closures have yet to run.
     pub is_lazy: bool,
+    /// The type and target of a raw pointer into a parameter, inside a result that it builds.
+    pub pointer: Option<(Ty, Path)>,
 }
 
 /// A call of a closure or future that came in as a parameter.
@@ -90,6 +92,9 @@ impl Interface {
         if !path.is_outer() && !is_guarded_data {
             collect_parts(flow, path, &[], &mut self.parts);
             self.parts.sort();
+            if !self.parts.is_empty() {
+                self.pointer = pointer_inside(flow, result);
+            }
             return;
         }
         self.result = Some(path);
@@ -101,6 +106,16 @@ impl Interface {
             self.clones = Some(index);
         }
     }
+}
+
+fn pointer_inside(flow: &Flow, result: ValueId) -> Option<(Ty, Path)> {
+    let mut contents = flow.contents(result).into_iter().map(|part| flow.values[part]);
+    let pointer = contents.find(|part| {
+        let is_into_argument =
+            matches!(part.path.root, Root::Param(_)) && part.path.lock().is_none();
+        part.unbound && part.ty.is_ptr() && is_into_argument
+    })?;
+    Some((pointer.ty, pointer.path))
 }
 
 /// What a function returns when it succeeds, without what it gets by starting over.

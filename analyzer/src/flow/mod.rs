@@ -344,6 +344,9 @@ pub struct Flow {
     pub kept_closures: Vec<KeptClosure>,
     /// Each once cell, with the region of the closure that fills it.
     pub once_cells: Vec<(ValueId, RegionId)>,
+    /// Values that hold a later one: a local at the start of a round what it has at the end, and a
+    /// call's result the raw pointer that the callee has put into it.
+    pub carried: Vec<(ValueId, ValueId)>,
     pub interface: Interface,
     pub counts: Counts,
     /// Some interface that it was built from belongs to a recursion, or leads to one.

@@ -236,6 +236,7 @@ pub const DEBUG_BUILDERS: Names = Names(&["field", "entry", "entries", "key", "v
 /// Each method that converts, with the one that it calls on the other type.
 pub const CONVERSIONS: [(&str, &str); 2] = [("into", FROM), ("try_into", "try_from")];
 pub const FROM: &str = "from";
+pub const DEREF_MUT_TRAIT: &str = "DerefMut";
 /// Derives that make a struct dereference to a field, and the attributes that pick the field.
 pub const DEREF_DERIVES: Names = Names(&["Deref", "Shrinkwrap"]);
 pub const DEREF_ATTRIBUTES: Names = Names(&["deref", "target", "shrinkwrap"]);
@@ -541,6 +542,11 @@ pub const CLONE_TRAIT: &str = "Clone";
 pub const VEC_MACRO: &str = "vec";
 /// Macros whose output is a function's product, as a log's is not.
 pub const PRINTING_MACROS: Names = Names(&["print", "println", "write", "writeln"]);
+/// Also of a channel that carries one value.
+pub const SEND: &str = "send";
+/// The two ends of a queue.
+pub const ENQUEUE: Names = Names(&["push_back"]);
+pub const DEQUEUE: Names = Names(&["pop_front", "drain"]);
 /// What the name of each sorting method contains.
 pub const SORT_MARK: &str = "sort";
 /// Methods that give a plain value for a collection's size.
@@ -615,6 +621,25 @@ pub const BUILDING_MACROS: Names = Names(&["vec", "format"]);
 
 /// The methods that tell how much a buffer can hold before it moves.
 pub const CAPACITY_METHODS: Names = Names(&["capacity"]);
+/// Prefixes of outside functions and methods that add to a buffer which is their first argument.
+pub const WRITE_TO_A_BUFFER: Names = Names(&["write", "put", "to_writer", "serialize_into"]);
+/// Those that add to a later argument.
+pub const FILL_A_BUFFER: Names =
+    Names(&["copy", "encode", "encode_length_delimited", "read_until", "write_to", "write_to_vec"]);
+/// Outside calls, of types that are not modelled, whose result borrows from their first argument.
+pub const BORROWING_CALLS: Names = Names(&[
+    "Borrowed",
+    "from_ptr",
+    "from_bytes_with_nul",
+    "from_bytes_with_nul_unchecked",
+    "from_bytes_until_nul",
+]);
+/// Its name in the tables.
+pub const NON_NULL: &str = "NonNull";
+/// Methods that give a few bytes, however large their receiver is.
+pub const FIXED_SIZE_BYTES: Names = Names(&["to_be_bytes", "to_le_bytes", "to_ne_bytes"]);
+/// Calls of known size, whatever they are given.
+pub const SIZES_OF_TYPES: Names = Names(&["size_of", "align_of"]);
 /// Methods that make a pointer out of a buffer or another pointer, and do nothing else.
 pub const POINTER_STEPS: Names =
     Names(&["as_ptr", "as_mut_ptr", "add", "offset", "cast", "cast_mut", "cast_const"]);

@@ -123,10 +123,13 @@ impl Effect {
         }
     }
 
-    /// Only these are followed through a call that names no one body.
+    /// Only these are followed through a call that names no one body. A list that is reordered or
+    /// appended from as a whole parameter may be locked data to the caller.
     pub(super) fn bears_on_locks(&self) -> bool {
         matches!(self.kind, EffectKind::Acquire { .. } | EffectKind::Stop)
             || self.path.lock().is_some()
+            || matches!(self.path, Path { root: Root::Param(_), steps: [] })
+                && self.kind.changes(Actions::REORDERS | Actions::APPENDS)
     }
 
     /// Two effects of one summary that agree on this are the same to every caller.

@@ -33,6 +33,11 @@ impl<'a> Func<'a> {
         Some(self.body.method(self.values[value].expr)?.name.as_str())
     }
 
+    /// What the method whose call gave a value was called on.
+    pub fn receiver_behind(self, value: ValueId) -> Option<ValueId> {
+        Some(self.value_of(self.body.method(self.values[value].expr)?.receiver))
+    }
+
     /// One line of an expression: of a long chain its last call, of anything else the first line.
     pub fn span(self, expr: ExprId) -> Span {
         let mut range = self.body.range(expr);

@@ -104,6 +104,8 @@ pub struct MemberMacroCall {
 pub struct Function {
     /// With its attributes.
     pub range: Range,
+    /// Its doc comments. Empty if it has none, or if a macro made it.
+    pub docs: Range,
     /// The names of the macros that its text calls, each once.
     pub called_macros: Box<[Symbol]>,
     pub name: Symbol,
@@ -173,6 +175,8 @@ pub struct Field {
     pub ty: TypeRef,
     /// From the name to the end of the type.
     pub range: Range,
+    /// Its doc comments. Empty if it has none, or if a macro made it.
+    pub docs: Range,
     /// The first path segment of each attribute, such as `prost`, and for `serde` also each
     /// key, such as `serde(default)` and `serde(skip)`.
     pub attributes: Vec<Symbol>,

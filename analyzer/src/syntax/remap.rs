@@ -22,7 +22,10 @@ pub(super) fn items(items: &mut [Item], output: &Output) {
             ItemKind::Adt(adt) => {
                 remap(&mut adt.name_range);
                 let fields = adt.variants.iter_mut().flat_map(|variant| &mut variant.fields);
-                fields.for_each(|field| remap(&mut field.range));
+                for field in fields {
+                    remap(&mut field.range);
+                    field.docs = Range::default();
+                }
             }
             _ => {}
         }
@@ -31,6 +34,7 @@ pub(super) fn items(items: &mut [Item], output: &Output) {
 
 fn function(function: &mut Function, output: &Output) {
     function.range = output.written(function.range);
+    function.docs = Range::default();
     function.name_range = output.written(function.name_range);
     function.output_range = function.output_range.map(|range| output.written(range));
     items(&mut function.inner_items, output);

@@ -167,6 +167,23 @@ impl Types<'_> {
         Some((kind, if can_write { Mode::Write } else { Mode::Recursive }))
     }
 
+    /// Whether a method lends the data in its receiver's cell through a value that dereferences to
+    /// it, and has nothing to release.
+    pub fn lends_cell(&self, function: FnId) -> bool {
+        let (syntax, signature) = (self.defs.functions[function].syntax, self.signature(function));
+        let Some(loan) = signature.output.adt() else { return false };
+        let impls = &self.std_impls[loan.index()];
+        if !syntax.has_self || impls.deref.is_none() || impls.drop.is_some() {
+            return false;
+        }
+        let is_lent = |field: Ty| {
+            field.class() == Class::Cell && Some(field.arg(0)) == self.deref(signature.output)
+        };
+        self.self_adt(function).is_some_and(|cell| self.of_fields(cell).any(is_lent))
+            && self.of_fields(loan).count() == 1
+            && !self.has_guard(signature.output)
+    }
+
     /// A cell of a flag or a number is the lock's own state, not its data.
     fn keeps_data_in_cell(&self, adt: AdtId) -> bool {
         let is_cell = |ty: &Ty| ty.class() == Class::Cell;

@@ -126,6 +126,10 @@ impl Types<'_> {
         self.std_impls[adt.index()].clone
     }
 
+    pub fn has_deref_mut(&self, adt: AdtId) -> bool {
+        self.std_impls[adt.index()].deref_mut || self.defs.adts[adt].derives(names::DEREF_MUT_TRAIT)
+    }
+
     pub fn drop_function(&self, adt: AdtId) -> Option<FnId> {
         self.std_impls[adt.index()].drop
     }

@@ -55,3 +55,8 @@ pub fn is_discarded(function: Func<'_>, call: ModelledCall<'_>) -> bool {
         _ => function.arguments(event).iter().any(|&arg| is_result(arg)),
     })
 }
+
+pub fn returns_impl_deref_mut(function: Func<'_>) -> bool {
+    let output = function.syntax.output_range.map_or("", |range| function.source_text(range));
+    output.contains(names::DEREF_MUT_TRAIT)
+}

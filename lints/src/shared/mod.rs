@@ -2,6 +2,7 @@
 
 pub mod callers;
 pub mod chains;
+pub mod documentation;
 pub mod guards;
 pub mod handles;
 pub mod intent;

@@ -53,3 +53,28 @@ fn a_field_that_some_path_leaves_empty_is_pedantic_unless_it_is_a_spec() {
         }",
     );
 }
+
+#[test]
+fn a_concurrent_map_is_pedantic_unless_a_copy_is_promised_or_a_reader_changes_it() {
+    assert_marked(
+        "use std::sync::Arc;
+        type Seats = Arc<dashmap::DashMap<u32, u32>>;
+        pub struct Hall { stalls: Seats, circle: Seats, boxes: Seats }
+        impl Hall {
+            pub fn stalls(&self) -> Seats {
+                self.stalls.clone() //~pedantic exposed_locked_collection
+            }
+            /// A copy of the bookings.
+            pub fn circle(&self) -> Seats {
+                self.circle.clone() //~ exposed_locked_collection
+            }
+            pub fn boxes(&self) -> &dashmap::DashMap<u32, u32> {
+                &self.boxes //~ exposed_locked_collection
+            }
+        }
+        pub fn free_boxes(hall: &Hall) -> usize {
+            hall.boxes().retain(|_, guest| *guest == 0);
+            hall.boxes().len()
+        }",
+    );
+}

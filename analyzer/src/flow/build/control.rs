@@ -181,7 +181,7 @@ impl Builder<'_, '_> {
         round: impl FnOnce(&mut Self) -> Option<ValueId>,
     ) -> ValueId {
         self.in_region(RegionKind::Loop { form, source: None }, |this| {
-            this.forget_assigned_in(this.expr);
+            let forgotten = this.forget_assigned_in(this.expr);
             let head = this.emit(EventKind::Join);
             this.push_target(TargetKind::Loop, label);
             let source = round(this);
@@ -191,6 +191,7 @@ impl Builder<'_, '_> {
             let repeated = std::mem::replace(&mut this.state, target.exits);
             this.flow.events[head].predecessors[1] = repeated.tail;
             this.keep_gathered(&repeated);
+            this.note_carried(&forgotten, &repeated);
             this.either(&target.results)
         })
     }

@@ -207,6 +207,10 @@ impl<'w> Builder<'_, 'w> {
             return self.thunk(Ty::UNKNOWN, Work::Function(path));
         }
         match self.types.variant_of(&self.type_scope, path) {
+            // The constructor of a newtype, as in `.map(Rows)`.
+            Some((adt, variant)) if self.defs.field(adt, variant, Symbol::from("0")).is_some() => {
+                self.thunk(Ty::UNKNOWN, Work::Function(path))
+            }
             Some((adt, variant)) => {
                 let value = self.aggregate(Ty::new(Head::Adt(adt), &[]), &[]);
                 self.note_variant(value, adt, variant);

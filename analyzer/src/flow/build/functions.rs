@@ -133,9 +133,14 @@ impl Builder<'_, '_> {
         } else {
             moved.iter().for_each(|&arg| self.release(arg));
         }
-        let spawn = self.run_arguments(call, &mut known);
+        let (spawn, handed_back) = self.run_arguments(call, &mut known);
         let output = types.substitute(signature.output, &known);
-        let result = self.import_result(call, output);
+        let result = match handed_back {
+            Some(yielded) => self.view(yielded, output),
+            None => self.import_result(call, output),
+        };
+        self.alias_passed_guard(result, &moved, &passed_on);
+        self.alias_lent_data(callee, args, result);
         self.owners.give(result, &passed_on);
         if output.class() == Class::Iterator {
             self.pass_stages_on(args, result);
@@ -188,13 +193,15 @@ impl Builder<'_, '_> {
             || args.iter().any(|&arg| self.is_runnable(arg))
     }
 
-    /// Runs the closures among the arguments as the callee would. Returns the last spawn.
+    /// Runs the closures among the arguments as the callee would. Returns the last spawn, and the
+    /// result of a closure that the callee returns.
     fn run_arguments(
         &mut self,
         call: ProjectCall<'_>,
         known: &mut Substitution,
-    ) -> Option<EventId> {
+    ) -> (Option<EventId>, Option<ValueId>) {
         let (params, mut spawn) = (&self.types.signature(call.callee).params, None);
+        let mut handed_back = None;
         for (index, (&arg, &param)) in call.args.iter().zip(params).enumerate() {
             if !self.is_runnable(arg) {
                 continue;
@@ -212,7 +219,13 @@ impl Builder<'_, '_> {
                     spawn = Some(event);
                     result
                 }
-                Some(invocation) => self.run_inline(call, invocation, known),
+                Some(invocation) => {
+                    let result = self.run_inline(call, invocation, known);
+                    if self.returns_closure_result(call.callee, result) {
+                        handed_back = Some(result);
+                    }
+                    result
+                }
                 None => {
                     let given: Values =
                         inputs.iter().map(|ty| self.derived(ty.substitute(known), &[])).collect();
@@ -221,7 +234,7 @@ impl Builder<'_, '_> {
             };
             output.bind(self.ty(result), known);
         }
-        spawn
+        (spawn, handed_back)
     }
 
     /// Runs a closure under the guards that the callee holds around it.
@@ -306,6 +319,9 @@ impl Builder<'_, '_> {
                 let owner = before.iter().fold(path, |path, &step| self.flow.project(path, step));
                 self.flow.aliases.insert((owner, last), self.flow.rebase(*alias, call.args));
             }
+        }
+        if let Some(pointer) = interface.pointer {
+            self.note_pointer_inside(result, call.args, pointer);
         }
         if interface.clones.is_some() {
             result = self.value(ty, path, ValueKind::Clone(result));

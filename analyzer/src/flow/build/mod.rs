@@ -26,6 +26,7 @@ mod statements;
 mod temporaries;
 mod terms;
 mod thunks;
+mod tied_results;
 mod timeouts;
 
 use std::sync::Arc;

@@ -97,8 +97,9 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Forgets the value of each local that the loop assigns.
-    pub(super) fn forget_assigned_in(&mut self, looping: ExprId) {
+    /// Forgets the value of each local that the loop assigns. Gives what stands for each now.
+    pub(super) fn forget_assigned_in(&mut self, looping: ExprId) -> Vec<(LocalId, ValueId)> {
+        let mut forgotten = Vec::new();
         for (local, value) in self.state.variables.clone() {
             // Expressions are numbered so that those of the loop come right before it.
             let assignments = &self.body.locals[local].assignments;
@@ -109,6 +110,16 @@ impl Builder<'_, '_> {
             {
                 let unknown = self.derived(self.ty(value), &[value]);
                 self.write_local(local, unknown);
+                forgotten.push((local, unknown));
+            }
+        }
+        forgotten
+    }
+
+    pub(super) fn note_carried(&mut self, forgotten: &[(LocalId, ValueId)], round_end: &State) {
+        for &(local, start) in forgotten {
+            if let Some(end) = round_end.variable(local).filter(|&end| end != start) {
+                self.flow.carried.push((start, end));
             }
         }
     }
@@ -236,6 +247,8 @@ impl Builder<'_, '_> {
         let value = self.value(ty, path, ValueKind::Either(operands));
         if same {
             self.borrow_from(value, main);
+        } else if ty.payload().is_ptr() {
+            self.flow.values[value].unbound = values.iter().any(|&it| self.flow.values[it].unbound);
         }
         self.owners.inherit(value, &values);
         value

@@ -18,6 +18,7 @@ pub fn generated_by(tokens: &Tokens, spec: Piece) -> Option<Adt> {
         visibility: Visibility::Public,
         ty: TypeRef::Path(path),
         range,
+        docs: Default::default(),
         attributes: Vec::new(),
     };
     let metadata = path_of(names::CUSTOM_RESOURCE_METADATA.all().iter().copied());

@@ -42,6 +42,7 @@ impl Lowerer<'_> {
         let (name, name_range) = fragment.named(signature.ident.span());
         let mut function = Box::new(Function {
             range: piece.range(tokens),
+            docs: piece.attributes.docs_range(tokens),
             called_macros: called_macros(tokens, piece),
             name,
             name_range,
@@ -260,6 +261,7 @@ impl Lowerer<'_> {
                 visibility: visibility(tokens, attributes.end),
                 ty: fragment.ty(&field.ty),
                 range: tokens.range(first).to(tokens.range(end - 1)),
+                docs: attributes.docs_range(tokens),
                 attributes: attributes.names(tokens),
                 conditions: cfg::conditions(tokens, attributes),
             });

@@ -70,6 +70,7 @@ impl Lowerer<'_> {
         };
         let (body, inner_items) = self.within(context, build);
         Ok(Box::new(Function {
+            docs: Default::default(),
             range: piece.range(self.tokens),
             called_macros: called_macros(self.tokens, piece),
             name: item.name,

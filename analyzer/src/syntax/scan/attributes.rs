@@ -1,7 +1,7 @@
 //! Reads the few attributes that matter.
 
 use super::{Kind, Tokens};
-use crate::base::Symbol;
+use crate::base::{Range, Symbol};
 use crate::models::names;
 use crate::syntax::{ModuleName, NamePath};
 
@@ -131,11 +131,25 @@ impl Attributes {
         names
     }
 
-    /// The doc comments among these attributes and then each `#[doc = "…"]`, with trimmed lines.
-    pub fn docs(self, tokens: &Tokens) -> String {
+    /// From the first doc comment among these attributes to the last. Empty if there is none.
+    pub fn docs_range(self, tokens: &Tokens) -> Range {
+        let comments = self.doc_comments(tokens);
+        comments
+            .first()
+            .zip(comments.last())
+            .map(|(first, last)| first.to(*last))
+            .unwrap_or_default()
+    }
+
+    fn doc_comments<'t>(self, tokens: &'t Tokens) -> &'t [Range] {
         let (from, to) = (tokens.range(self.start - 1).end, tokens.range(self.end).start);
         let comments = &tokens.docs[tokens.docs.partition_point(|doc| doc.start < from)..];
-        let comments = comments.iter().take_while(|doc| doc.start < to);
+        &comments[..comments.iter().take_while(|doc| doc.start < to).count()]
+    }
+
+    /// The doc comments among these attributes and then each `#[doc = "…"]`, with trimmed lines.
+    pub fn docs(self, tokens: &Tokens) -> String {
+        let comments = self.doc_comments(tokens).iter();
         let written: Vec<String> =
             self.paths(tokens).filter_map(|path| string_value(tokens, path, "doc")).collect();
         let parts = comments.map(|doc| &tokens.source[doc.bytes()]);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sharecheck_analyzer::defs::FnId;
-use sharecheck_analyzer::flow::{EventId, Path, ValueId};
+use sharecheck_analyzer::flow::{EventId, Path, ValueId, ValueKind};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::{Effect, Func};
 
@@ -18,12 +18,17 @@ pub fn judge(
 ) -> Option<()> {
     let (innermost, effect) = function.descend(resize).last()?;
     let call = innermost.modelled(effect.event)?;
-    candidate.unless(&FILLS_ENTRY, || call.actions.contains(Actions::INSPECTS))?;
-    candidate.unless(&LOOKS_UP_FIRST, || {
-        function.descend(resize).any(|(inner, effect)| lookups.come_before(inner, effect))
-    })?;
-    candidate
-        .unless(&RESULT_USED, || call.result != ValueId::NONE && !is_discarded(innermost, call))
+    // The reader of a cache takes one entry out of it.
+    let is_entry_fill = call.actions.contains(Actions::INSPECTS);
+    if !lookups.is_copied_whole(function, resize) {
+        candidate.unless(&FILLS_ENTRY, || is_entry_fill)?;
+        candidate.unless(&LOOKS_UP_FIRST, || {
+            function.descend(resize).any(|(inner, effect)| lookups.come_before(inner, effect))
+        })?;
+    }
+    candidate.unless(&RESULT_USED, || {
+        !is_entry_fill && call.result != ValueId::NONE && !is_discarded(innermost, call)
+    })
 }
 
 pub static FILLS_ENTRY: Veto = Veto {
@@ -32,9 +37,8 @@ pub static FILLS_ENTRY: Veto = Veto {
     example: "use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-pub fn sizes(sizes: &Arc<Mutex<HashMap<u32, u32>>>) -> HashMap<u32, u32> {
-    Arc::clone(sizes).lock().unwrap().entry(0);
-    sizes.lock().unwrap().clone()
+pub fn sizes(sizes: &Arc<Mutex<HashMap<u32, u32>>>) -> u32 {
+    *Arc::clone(sizes).lock().unwrap().entry(0).or_default()
 }
 ",
 };
@@ -56,24 +60,33 @@ pub static LOOKS_UP_FIRST: Veto = Veto {
     reason: "an entry is looked up before the change, as in a cache",
     example: "use std::sync::{Arc, Mutex};
 
-pub fn ports(ports: &Arc<Mutex<Vec<u32>>>) -> Vec<u32> {
+pub fn ports(ports: &Arc<Mutex<Vec<u32>>>) -> u32 {
     let ports = Arc::clone(ports);
     let mut ports = ports.lock().unwrap();
     if !ports.contains(&80) {
         ports.push(80);
     }
-    ports.clone()
+    ports[0]
 }
 ",
 };
 
-/// For each function that was asked about, its first lookup in each collection.
 #[derive(Default)]
-pub struct Lookups(FxHashMap<FnId, FxHashMap<Path, EventId>>);
+pub struct Lookups {
+    /// For each function that was asked about, its first lookup in each collection.
+    first: FxHashMap<FnId, FxHashMap<Path, EventId>>,
+    /// Where the function under judgment last clones each collection, or all of its elements.
+    last_copies: Option<FxHashMap<Path, EventId>>,
+}
 
 impl Lookups {
+    pub fn is_copied_whole(&mut self, function: Func<'_>, change: Effect) -> bool {
+        let copies = self.last_copies.get_or_insert_with(|| last_copies(function));
+        copies.get(&change.path).is_some_and(|&copy| copy >= change.event)
+    }
+
     fn come_before(&mut self, function: Func<'_>, change: Effect) -> bool {
-        let first = self.0.entry(function.id).or_insert_with(|| first_lookups(function));
+        let first = self.first.entry(function.id).or_insert_with(|| first_lookups(function));
         first.get(&change.path).is_some_and(|&lookup| lookup < change.event)
     }
 }
@@ -86,4 +99,17 @@ fn first_lookups(function: Func<'_>) -> FxHashMap<Path, EventId> {
         }
     }
     first
+}
+
+fn last_copies(function: Func<'_>) -> FxHashMap<Path, EventId> {
+    let mut last = FxHashMap::default();
+    for value in function.values.iter().filter(|value| value.ty.class().is_collection()) {
+        let copied = match value.kind {
+            ValueKind::Clone(_) => Some(value.path.original()),
+            ValueKind::Wrap(item) => function.path(item).original().collection(),
+            _ => None,
+        };
+        last.extend(copied.map(|collection| (collection, value.at)));
+    }
+    last
 }

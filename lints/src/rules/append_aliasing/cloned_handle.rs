@@ -5,78 +5,32 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::exposure::{self, Exposure};
 use sharecheck_analyzer::facts::inputs::inputs_of;
-use sharecheck_analyzer::flow::{Path, Step, ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, Class, LockKind};
+use sharecheck_analyzer::facts::provenance::{Provenance, Provenances};
+use sharecheck_analyzer::flow::{Path, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::models::{Actions, Class, LockKind, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::Ty;
 
 use super::cache_or_queue::{self, Lookups};
+use super::resize::Resize;
 use super::vetoes;
 use crate::edit::captures::Captures;
 use crate::edit::copy::work_on_copy;
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
-use crate::shared::intent;
-use crate::veto::{Candidate, Veto};
+use crate::veto::Veto;
 use crate::wording;
-
-/// A handle that is passed further down than this is not mistaken for a copy: the callees are
-/// given it to work on.
-const CALLS_TO_COLLECTION: usize = 2;
-/// A locked struct is edited on the spot or by its own method. Further down, it is at work.
-const CALLS_TO_STRUCT: usize = 1;
 
 pub fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     let (mut judge, mut reported) = (Judge::new(context, function), FxHashSet::default());
-    let changes = function.changes_by(Actions::GROWS | Actions::SHRINKS);
-    for resize in changes.filter_map(|effect| Resize::of(function, effect)) {
-        if !reported.contains(&resize.effect.path) && judge.judge(resize).is_some() {
-            reported.insert(resize.effect.path);
+    for effect in function.changes_by(Actions::GROWS | Actions::SHRINKS) {
+        if let Some(resize) = Resize::of(function, effect, &mut judge.provenances)
+            && !reported.contains(&effect.path)
+            && judge.judge(resize).is_some()
+        {
+            reported.insert(effect.path);
             findings.push(report(context, function, resize));
         }
-    }
-}
-
-/// Locked data grows or shrinks through a handle that looks like a copy.
-#[derive(Clone, Copy)]
-struct Resize {
-    effect: Effect,
-    lock: Path,
-    /// The argument that leads to the data.
-    target: ValueId,
-    /// The clone, or the result of a getter, that the target came from.
-    handle: ValueId,
-}
-
-impl Resize {
-    fn of(function: Func<'_>, effect: Effect) -> Option<Self> {
-        let lock = effect.path.lock()?;
-        let mut args = function.arguments(effect.event).iter().copied();
-        let target = args.find(|&arg| leads_to(function, arg, effect.path))?;
-        let handle = function.sources(target).find(|&it| looks_like_copy(function, it, lock))?;
-        Some(Self { effect, lock, target, handle })
-    }
-}
-
-/// A plain map leads only to itself: whoever is given one means to change its entries.
-fn leads_to(function: Func<'_>, arg: ValueId, data: Path) -> bool {
-    match function.ty(arg).core().class() {
-        Class::Map => data == function.path(arg),
-        _ => data.starts_with(function.path(arg)),
-    }
-}
-
-/// Whether a value is a cloned or lent pointer straight to the lock, with no struct around it.
-fn looks_like_copy(function: Func<'_>, value: ValueId, lock: Path) -> bool {
-    let ty = function.ty(value);
-    let is_bare_handle = ty.payload().class() == Class::Shared && ty.core().class().is_lock();
-    if !is_bare_handle || function.path(value) != lock {
-        return false;
-    }
-    match function.values[value].kind {
-        ValueKind::Clone(_) => true,
-        ValueKind::Call(_) => intent::is_from_foreign_getter(function, value),
-        _ => false,
     }
 }
 
@@ -86,28 +40,70 @@ struct Judge<'a> {
     function: Func<'a>,
     captures: Captures<'a>,
     lookups: Lookups,
+    provenances: Provenances,
     returned_contents: OnceCell<Vec<Exposure>>,
 }
 
 impl<'a> Judge<'a> {
     fn new(context: &'a Context<'a>, function: Func<'a>) -> Self {
         let (captures, lookups) = (Captures::new(function), Lookups::default());
-        Self { context, function, captures, lookups, returned_contents: OnceCell::new() }
+        let provenances = Provenances::default();
+        Self {
+            context,
+            function,
+            captures,
+            lookups,
+            provenances,
+            returned_contents: OnceCell::new(),
+        }
     }
 
     fn judge(&mut self, resize: Resize) -> Option<()> {
         let (function, effect) = (self.function, resize.effect);
         let candidate = self.context.candidate(function.call_span(effect.event));
         candidate.unless(&RUNS_ELSEWHERE, || !function.runs_inline(effect.event))?;
-        vetoes::judge_purpose(candidate, function, resize.lock)?;
-        candidate.unless(&CONCURRENT_MAP, || is_concurrent_map(function, resize))?;
-        if effect.path != resize.lock.push(Step::Data) {
-            judge_locked_struct(candidate, function, resize)?;
-        }
-        candidate.unless(&HANDLE_PASSED_ON, || is_deeper(function, effect, CALLS_TO_COLLECTION))?;
+        vetoes::judge_purpose(candidate, function, resize.lock, &mut self.provenances)?;
+        candidate.unless(&STOCKS_OWN_OBJECT, || self.owns_holder_of(resize.lock))?;
+        candidate.unless(&CONCURRENT_MAP, || {
+            is_concurrent_map(function, resize) && !self.lookups.is_copied_whole(function, effect)
+        })?;
+        candidate.unless(&REGISTERED_STRUCT, || {
+            effect.path != resize.lock.push(Step::Data) && resize.lock.collection().is_some()
+        })?;
+        candidate.unless(&GIVEN_TO_WORK_ON, || self.is_given_to_work_on(resize))?;
+        candidate.unless(&CALLEE_AT_WORK, || is_callee_at_work(function, effect))?;
         candidate.unless(&CONTENTS_NOT_SHOWN, || !self.shows_contents(effect.path))?;
         candidate.unless(&SENT_AWAY, || self.captures.is_sent_away(resize.handle))?;
         cache_or_queue::judge(candidate, function, effect, &mut self.lookups)
+    }
+
+    /// Whether the lock is in a struct that the function has by value.
+    fn owns_holder_of(&mut self, lock: Path) -> bool {
+        let function = self.function;
+        let is_owned = |provenance| match provenance {
+            Provenance::Made(_) => true,
+            Provenance::Outer(Path { root: Root::Param(index), .. }) => {
+                function.params().get(index as usize).is_some_and(|ty| ty.payload().adt().is_some())
+            }
+            Provenance::Outer(_) => false,
+            Provenance::Unknown(holder) => function.ty(holder).payload().adt().is_some(),
+        };
+        if self.provenances.is_in_own_value(function, lock) {
+            return true;
+        }
+        let provenances = self.provenances.of(function, lock);
+        !provenances.iter().all(|it| matches!(it, Provenance::Made(_)))
+            && provenances.into_iter().all(is_owned)
+    }
+
+    /// In `serve(ports.clone())` the clone is no copy to look at, but what `serve` asks for.
+    fn is_given_to_work_on(&self, resize: Resize) -> bool {
+        let function = self.function;
+        let Some((callee, inner)) = function.descend(resize.effect).nth(1) else { return false };
+        function.path(resize.target) == resize.lock
+            && !callee.interface.result.is_some_and(|result| inner.path.starts_with(result))
+            && !function.bindings.iter().any(|binding| binding.value == resize.handle)
+            && !exposure::reveals(self.context.facts.shown_by(callee), inner.path)
     }
 
     /// Whether the function shows the data itself, and not just how much of it there is.
@@ -122,11 +118,13 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// What the results give away other than through lengths and tests.
+/// What the results give away other than through lengths.
 fn returned_contents(function: Func<'_>) -> Vec<Exposure> {
     let is_contents = |value: ValueId| {
         !matches!(function.values[value].kind, ValueKind::Length(_))
-            && function.ty(value) != Ty::BOOL
+            && !function
+                .method_behind(value)
+                .is_some_and(|it| names::MEASURING_METHODS.contains(it))
     };
     let results = function.returns().map(|(_, result)| result).collect();
     exposure::exposures_of(function, &inputs_of(&function, results, is_contents))
@@ -138,14 +136,13 @@ fn is_concurrent_map(function: Func<'_>, resize: Resize) -> bool {
     ty.core().class() == Class::Lock(LockKind::Sharded) && !is_guarded
 }
 
-fn judge_locked_struct(candidate: Candidate<'_>, function: Func<'_>, resize: Resize) -> Option<()> {
-    candidate.unless(&REGISTERED_STRUCT, || resize.lock.collection().is_some())?;
-    candidate
-        .unless(&STRUCT_GIVEN_TO_HELPER, || is_deeper(function, resize.effect, CALLS_TO_STRUCT))
-}
-
-fn is_deeper(function: Func<'_>, effect: Effect, calls: usize) -> bool {
-    function.descend(effect).nth(calls + 1).is_some()
+fn is_callee_at_work(function: Func<'_>, effect: Effect) -> bool {
+    let Some((callee, inner)) = function.descend(effect).nth(1) else { return false };
+    function.program.summary(callee.id).iter().any(|other| {
+        other.kind.changes(Actions::CHANGES)
+            && other.path != inner.path
+            && (other.path.lock().is_some() || other.path.root == inner.path.root)
+    })
 }
 
 fn report(context: &Context<'_>, function: Func<'_>, resize: Resize) -> Finding {
@@ -162,12 +159,13 @@ fn report(context: &Context<'_>, function: Func<'_>, resize: Resize) -> Finding 
          `{}`",
         function.name()
     );
+    let fix = if resize.is_direct { work_on_copy(function, effect, resize.target) } else { None };
     context
         .finding(function, message, primary)
         .label(function.value_span(resize.handle), "this copies the handle, not the collection")
         .labels(wording::trace(function, effect, "changed here").into_iter().skip(1))
         .help(help)
-        .suggest(work_on_copy(function, effect, resize.target))
+        .suggest(fix)
 }
 
 pub static RUNS_ELSEWHERE: Veto = Veto {
@@ -187,7 +185,7 @@ pub fn ports(ports: &'static Arc<Mutex<Vec<u32>>>) -> Vec<u32> {
 
 pub static CONCURRENT_MAP: Veto = Veto {
     name: "concurrent_map",
-    reason: "a concurrent map is made to be filled from anywhere",
+    reason: "a concurrent map is made to be filled from anywhere, and no copy of it is taken",
     example: "use dashmap::DashMap;
 use std::sync::Arc;
 
@@ -215,48 +213,54 @@ pub fn ports(hosts: &[Arc<Mutex<Host>>]) -> Vec<u32> {
 ",
 };
 
-pub static STRUCT_GIVEN_TO_HELPER: Veto = Veto {
-    name: "struct_given_to_helper",
-    reason: "the locked struct goes to a helper, which changes it on purpose",
+pub static STOCKS_OWN_OBJECT: Veto = Veto {
+    name: "stocks_own_object",
+    reason: "the function owns the struct that holds the handle, and fills it",
     example: "use std::sync::{Arc, Mutex};
 
-pub struct Host(Vec<u32>);
+pub struct Host(Arc<Mutex<Vec<u32>>>);
 
-fn open(host: &mut Host) {
-    host.0.push(80);
-}
-
-fn serve(host: Arc<Mutex<Host>>) {
-    open(&mut host.lock().unwrap());
-}
-
-pub fn ports(host: &Arc<Mutex<Host>>) -> Vec<u32> {
-    serve(Arc::clone(host));
-    host.lock().unwrap().0.clone()
+pub fn with_http(host: Host) -> Host {
+    let ports = Arc::clone(&host.0);
+    ports.lock().unwrap().push(80);
+    println!(\"{:?}\", ports.lock().unwrap());
+    host
 }
 ",
 };
 
-pub static HANDLE_PASSED_ON: Veto = Veto {
-    name: "handle_passed_on",
-    reason: "the change is three or more calls down, in code that is given the handle to work on",
+pub static GIVEN_TO_WORK_ON: Veto = Veto {
+    name: "given_to_work_on",
+    reason: "the handle is cloned only for a callee, which gives nothing of the data back",
     example: "use std::sync::{Arc, Mutex};
 
-fn open(ports: &Mutex<Vec<u32>>) {
-    ports.lock().unwrap().push(80);
-}
-
-fn listen(ports: &Mutex<Vec<u32>>) {
-    open(ports);
-}
-
 fn serve(ports: Arc<Mutex<Vec<u32>>>) {
-    listen(&ports);
+    ports.lock().unwrap().push(80);
 }
 
 pub fn ports(ports: &Arc<Mutex<Vec<u32>>>) -> Vec<u32> {
     serve(Arc::clone(ports));
     ports.lock().unwrap().clone()
+}
+",
+};
+
+pub static CALLEE_AT_WORK: Veto = Veto {
+    name: "callee_at_work",
+    reason: "the callee that makes the change changes other state too, so it is no step of a query",
+    example: "use std::sync::{Arc, Mutex};
+
+pub struct Host(Vec<u32>, bool);
+
+fn listen(host: &mut Host) {
+    host.0.push(80);
+    host.1 = true;
+}
+
+pub fn ports(host: &Arc<Mutex<Host>>) -> Vec<u32> {
+    let host = Arc::clone(host);
+    listen(&mut host.lock().unwrap());
+    host.lock().unwrap().0.clone()
 }
 ",
 };

@@ -1,29 +1,31 @@
 //! A function that only means to read passes locked data to `append`, which empties it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::exposure;
-use sharecheck_analyzer::facts::inputs::Additions;
-use sharecheck_analyzer::flow::{EventId, ModelledCall, Path, Root, ValueId, ValueKind};
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::facts::provenance::Provenances;
+use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root};
+use sharecheck_analyzer::program::{Effect, Func};
 
 use super::{fix, vetoes};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
-use crate::veto::Veto;
+use crate::shared::intent;
+use crate::veto::{Candidate, Veto};
 use crate::{naming, wording};
 
-/// Gives the appends that it reported.
+/// Gives the events that it reported.
 pub fn check(
     context: &Context<'_>,
     function: Func<'_>,
-    appends: &[ModelledCall<'_>],
+    drains: &[Effect],
     findings: &mut Vec<Finding>,
 ) -> FxHashSet<EventId> {
-    let (mut copies, mut reported) = (Copies::default(), FxHashSet::default());
-    for &append in appends {
-        if judge(context, function, append, &mut copies).is_some() {
-            reported.insert(append.event);
-            findings.push(report(context, function, append));
+    let (mut provenances, mut reported) = (Provenances::default(), FxHashSet::default());
+    for &drain in drains {
+        if judge(context, function, drain, &mut provenances).is_some()
+            && reported.insert(drain.event)
+        {
+            findings.push(report(context, function, drain));
         }
     }
     reported
@@ -32,21 +34,91 @@ pub fn check(
 fn judge(
     context: &Context<'_>,
     function: Func<'_>,
-    append: ModelledCall<'_>,
-    copies: &mut Copies,
+    drain: Effect,
+    provenances: &mut Provenances,
 ) -> Option<()> {
-    let lock = function.path(append.args[1]).lock()?;
-    let result = function.path(append.target);
-    let candidate = context.candidate(function.call_span(append.event));
-    vetoes::judge_purpose(candidate, function, lock)?;
-    candidate.unless(&MOVED_TO_LOCKED_DATA, || result.lock().is_some())?;
+    let candidate = judge_function(context, function, drain, provenances)?;
+    let callees = || function.descend(drain).skip(1);
+    // A callee that only means to read gets the finding itself.
+    if callees()
+        .any(|(callee, inner)| judge_function(context, callee, inner, provenances).is_some())
+    {
+        return None;
+    }
+    candidate.unless(&CALLEE_MEANT_TO_TAKE, || {
+        callees().any(|(callee, inner)| is_meant_to_take(callee, inner))
+    })
+}
+
+fn judge_function<'c>(
+    context: &'c Context<'_>,
+    function: Func<'_>,
+    drain: Effect,
+    provenances: &mut Provenances,
+) -> Option<Candidate<'c>> {
+    let lock = drain.path.lock()?;
+    let candidate = context.candidate(function.call_span(drain.event));
+    vetoes::judge_purpose(candidate, function, lock, provenances)?;
+    let destination = destination_of(function, drain);
+    candidate
+        .unless(&MOVED_TO_LOCKED_DATA, || destination.is_some_and(|it| it.lock().is_some()))?;
+    let shown = context.facts.shown_by(function);
     candidate.unless(&RESULT_NOT_SHOWN, || {
-        !exposure::includes(context.facts.shown_by(function), result)
+        !destination.is_some_and(|it| exposure::includes(shown, it))
     })?;
     candidate.unless(&NO_SIGN_OF_COPYING, || {
         !naming::READING.occur_in(function.name())
-            && !copies.sources_of(function, append.target).contains(&lock.root)
-    })
+            && !exposure::includes_copy_from(shown, lock.root)
+    })?;
+    Some(candidate)
+}
+
+/// The list that gets the elements. For one of a callee's own, that is the result of the call.
+fn destination_of(function: Func<'_>, drain: Effect) -> Option<Path> {
+    let mut calls: Vec<_> = function.descend(drain).collect();
+    let (innermost, append) = calls.pop()?;
+    let mut list = innermost.path(innermost.modelled(append.event)?.target);
+    for (caller, call) in calls.into_iter().rev() {
+        let EventKind::Call { result, .. } = caller.events[call.event].kind else { return None };
+        let is_lent = list.is_outer() && !list.is_copy() && !is_owned(caller, call, list);
+        list = match is_lent {
+            true => caller.rebase(list, caller.arguments(call.event)),
+            false => caller.path(result),
+        };
+    }
+    Some(list)
+}
+
+/// Whether the list is a parameter that the callee takes by value.
+fn is_owned(caller: Func<'_>, call: Effect, list: Path) -> bool {
+    let (Root::Param(index), Some(callee)) = (list.root, caller.called_function(call.event)) else {
+        return false;
+    };
+    callee.params().get(index as usize).is_some_and(|ty| ty.class().is_collection())
+}
+
+pub static CALLEE_MEANT_TO_TAKE: Veto = Veto {
+    name: "callee_meant_to_take",
+    reason: "the helper that empties the list is named for taking, or for changing locked data",
+    example: "use std::sync::Mutex;
+
+fn take(waiting: &Mutex<Vec<u32>>, batch: &mut Vec<u32>) {
+    batch.append(&mut waiting.lock().unwrap());
+}
+
+pub fn get_jobs(waiting: &Mutex<Vec<u32>>) -> Vec<u32> {
+    let mut batch = Vec::new();
+    take(waiting, &mut batch);
+    batch
+}
+",
+};
+
+/// `merge(all, part)` says what happens to `all`, but `sync(&self)` speaks of what it locks.
+fn is_meant_to_take(callee: Func<'_>, drain: Effect) -> bool {
+    let is_adding = intent::is_named_for(callee, naming::COMBINING);
+    intent::is_named_for(callee, naming::TAKING)
+        || drain.path.lock().is_some() && !is_adding && intent::is_named_for_change(callee)
 }
 
 pub static MOVED_TO_LOCKED_DATA: Veto = Veto {
@@ -65,7 +137,8 @@ pub fn all_jobs(ready: &Mutex<Vec<u32>>, waiting: &Mutex<Vec<u32>>) -> Vec<u32> 
 pub static RESULT_NOT_SHOWN: Veto = Veto {
     name: "result_not_shown",
     reason: "the function neither returns nor prints the list that it appends to",
-    example: "pub fn get_jobs(waiting: &std::sync::Mutex<Vec<u32>>, batch: &mut Vec<u32>) {
+    example: "pub fn get_jobs(waiting: &std::sync::Mutex<Vec<u32>>) {
+    let mut batch = Vec::new();
     batch.append(&mut waiting.lock().unwrap());
 }
 ",
@@ -82,42 +155,22 @@ pub static NO_SIGN_OF_COPYING: Veto = Veto {
 ",
 };
 
-/// What each list holds copies of, worked out once however often it is appended to.
-#[derive(Default)]
-struct Copies {
-    additions: Option<Additions>,
-    by_list: FxHashMap<(ValueId, Path), FxHashSet<Root>>,
-}
-
-impl Copies {
-    fn sources_of(&mut self, function: Func<'_>, list: ValueId) -> &FxHashSet<Root> {
-        let additions = self.additions.get_or_insert_with(|| Additions::new(&function));
-        let key = (function.first_source(list), function.path(list));
-        self.by_list.entry(key).or_insert_with(|| copied_roots(function, additions, list))
-    }
-}
-
-fn copied_roots(function: Func<'_>, additions: &Additions, list: ValueId) -> FxHashSet<Root> {
-    let ingredients = additions.ingredients_of(&function, vec![list]);
-    (ingredients.into_iter().map(|ingredient| function.values[ingredient]))
-        .filter(|value| matches!(value.kind, ValueKind::Clone(_)) && value.path.is_copy())
-        .map(|copy| copy.path.root)
-        .collect()
-}
-
-fn report(context: &Context<'_>, function: Func<'_>, append: ModelledCall<'_>) -> Finding {
+fn report(context: &Context<'_>, function: Func<'_>, drain: Effect) -> Finding {
     let message = format!(
         "`{}` empties `{}`, since `append` moves every element out of it",
         function.name(),
-        wording::describe(function, function.path(append.args[1]))
+        wording::describe(function, drain.path)
     );
-    let span = function.call_span(append.event);
+    let span = function.call_span(drain.event);
     context
         .finding(function, message, Label::new(span, "the shared list is empty after this"))
+        .labels(wording::trace(function, drain, "emptied here").into_iter().skip(1))
         .label(function.name_span(), "this function reads as if it made a copy")
         .help(format!(
             "copy the elements with `extend`; if `{}` is meant to take them, say so in its name",
             function.name()
         ))
-        .suggest(fix::extend_with_copies(function, append))
+        .suggest(
+            function.modelled(drain.event).and_then(|it| fix::extend_with_copies(function, it)),
+        )
 }

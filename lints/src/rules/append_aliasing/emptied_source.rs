@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sharecheck_analyzer::flow::{EventId, GuardId, ModelledCall, Path, ValueId};
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::flow::{EventId, GuardId, Path, ValueId};
+use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::program::{Effect, Func};
 
 use super::fix;
 use super::source_state::{Source, State};
@@ -18,14 +19,16 @@ use crate::veto::Veto;
 pub fn check(
     context: &Context<'_>,
     function: Func<'_>,
-    appends: &[ModelledCall<'_>],
+    drains: &[Effect],
     reported: FxHashSet<EventId>,
     findings: &mut Vec<Finding>,
 ) {
     let mut sources = FxHashMap::default();
-    for append in appends {
-        let (path, guard) = identity(function, append.args[1]);
-        if path.is_definite() {
+    for &append in drains {
+        let mut args = function.arguments(append.event).iter();
+        let Some(&list) = args.rfind(|&&arg| function.path(arg) == append.path) else { continue };
+        let (path, guard) = identity(function, list);
+        if path.is_definite() && always_empties(function, append) {
             let source =
                 sources.entry((path, guard)).or_insert_with(|| Source::new(function, path));
             source.add_append(append.event);
@@ -44,6 +47,19 @@ pub fn check(
     for (append, readings) in in_vain {
         findings.push(report(context, function, &readings, append));
     }
+}
+
+/// Whether each helper on the way passes the `append` on every path, and puts nothing back.
+fn always_empties(function: Func<'_>, append: Effect) -> bool {
+    function.descend(append).skip(1).all(|(callee, inner)| {
+        let refills = |other: &Effect| {
+            other.event != inner.event
+                && inner.path.starts_with(other.path)
+                && other.kind.changes(Actions::CHANGES)
+        };
+        callee.returns().all(|(exit, _)| callee.dominates(inner.event, exit))
+            && !callee.effects().any(|other| refills(&other))
+    })
 }
 
 /// Locked data stays empty only while the same guard is held.
@@ -135,5 +151,7 @@ fn report(
         )
         .label(function.call_span(append), "emptied here")
         .help(format!("look at `{name}` before the `append`"))
-        .suggest(fix::measure_before(function, readings, append))
+        .suggest(
+            function.modelled(append).and_then(|_| fix::measure_before(function, readings, append)),
+        )
 }

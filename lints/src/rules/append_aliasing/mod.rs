@@ -6,6 +6,7 @@ mod drained_source;
 mod emptied_source;
 mod fix;
 mod repeated_handle;
+mod resize;
 mod source_state;
 mod syntax;
 mod vetoes;
@@ -25,7 +26,7 @@ pub static RULE: Rule = Rule {
         handle, or through a handle from a getter;\n\
         - such a function passes locked data to `append`, which empties it;\n\
         - the source of `append` is measured or iterated afterwards, when it is always empty;\n\
-        - `vec![x; n]`, `resize` or `repeat` clones one new handle into every element.",
+        - `vec![x; n]`, `resize`, `fill` or `repeat` clones one new handle into every element.",
     why: "Cloning an `Arc` or `Rc` copies nothing, and `append` moves. The original gains or loses \
         entries on every call, far from the code that owns it.",
     bad: "use std::sync::{Arc, Mutex};
@@ -40,8 +41,9 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
     (0..count).map(|_| Arc::new(Mutex::new(Vec::new()))).collect()
 }
 ",
-    limits: "It is quiet in a function that is named for adding or draining, for a handle that \
-        goes to a thread or closure, and for an existing handle that is repeated. `--fix` builds \
+    limits: "It is quiet in a function that is named for adding or draining, or that stocks an \
+        object which it made or owns, for a handle that goes to a thread or closure, and for an \
+        existing handle that is repeated. `--fix` builds \
         each element anew where that does nothing but allocate. With `--unsafe-fixes` it also \
         repeats other calls, uses `extend` for `append`, measures before the `append`, or grows a \
         copy in a function that has no other writes and does nothing else under the lock.",
@@ -51,8 +53,9 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
         &cloned_handle::RUNS_ELSEWHERE,
         &cloned_handle::CONCURRENT_MAP,
         &cloned_handle::REGISTERED_STRUCT,
-        &cloned_handle::STRUCT_GIVEN_TO_HELPER,
-        &cloned_handle::HANDLE_PASSED_ON,
+        &cloned_handle::STOCKS_OWN_OBJECT,
+        &cloned_handle::GIVEN_TO_WORK_ON,
+        &cloned_handle::CALLEE_AT_WORK,
         &cloned_handle::CONTENTS_NOT_SHOWN,
         &cloned_handle::SENT_AWAY,
         &cache_or_queue::FILLS_ENTRY,
@@ -61,6 +64,7 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
         &drained_source::MOVED_TO_LOCKED_DATA,
         &drained_source::RESULT_NOT_SHOWN,
         &drained_source::NO_SIGN_OF_COPYING,
+        &drained_source::CALLEE_MEANT_TO_TAKE,
         &emptied_source::REFILLED,
         &emptied_source::NOT_ALWAYS_EMPTIED,
         &emptied_source::READ_ELSEWHERE,
@@ -75,11 +79,11 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
 
 fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     cloned_handle::check(context, function, findings);
-    let appends: Vec<_> =
-        function.calls_that(Actions::APPENDS).filter(|call| call.args.len() == 2).collect();
-    if !appends.is_empty() {
-        let reported = drained_source::check(context, function, &appends, findings);
-        emptied_source::check(context, function, &appends, reported, findings);
+    let mut drains: Vec<_> = function.changes_by(Actions::DRAINS).collect();
+    drains.retain(|drain| drain.kind.changes(Actions::APPENDS));
+    if !drains.is_empty() {
+        let reported = drained_source::check(context, function, &drains, findings);
+        emptied_source::check(context, function, &drains, reported, findings);
     }
     repeated_handle::check(context, function, findings);
 }

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use sharecheck_analyzer::facts::exposure;
-use sharecheck_analyzer::flow::{EventId, Step};
-use sharecheck_analyzer::models::{Actions, Mode};
+use sharecheck_analyzer::flow::EventId;
+use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::{Effect, Func};
 
-use super::getter::{Access, Getter};
+use super::getter::Getter;
+use super::opening::Access;
 use super::snapshot::{self, Callers};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
@@ -45,7 +46,7 @@ fn blame(caller: Func<'_>, change: Effect) -> Label {
     wording::label(caller, change.event, format!("`{}` changes it from outside", caller.name()))
 }
 
-fn is_reader(context: &Context<'_>, caller: Func<'_>, change: Effect) -> bool {
+pub fn is_reader(context: &Context<'_>, caller: Func<'_>, change: Effect) -> bool {
     !intent::is_named_for_change(caller)
         && exposure::reveals(context.facts.shown_by(caller), change.path)
 }
@@ -72,21 +73,20 @@ pub fn report(
     getter: Getter<'_>,
     declaration: Label,
     change: Option<OutsideChange>,
+    is_pedantic: bool,
 ) -> Finding {
     let function = getter.function;
     let (name, collection) = (function.name(), wording::describe(function, getter.lock));
-    let is_read_only = getter.access == Access::Guard(Mode::Read);
-    let is_one_entry = getter.lock.steps.iter().any(|step| matches!(step, Step::Element(_)));
-    let message = if is_read_only {
+    let message = if getter.is_read_only() {
         format!("`{name}` lets any caller keep `{collection}` locked")
     } else {
         format!("`{name}` lets any caller change the private collection `{collection}`")
     };
     let what_leaves = match getter.access {
+        Access::Handle if !getter.is_plain => "this leads to the collection itself, not to a copy",
         Access::Handle => "this is the collection itself, not a copy",
         Access::Guard(_) => "the guard goes to the caller",
     };
-    let is_pedantic = is_one_entry || is_read_only;
     let callers = Callers::of(getter);
     let help = snapshot::advice(getter, &callers);
     // Pedantic findings are made on every run, and the fix searches all the text there is.

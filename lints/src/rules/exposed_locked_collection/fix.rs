@@ -2,11 +2,13 @@
 
 use sharecheck_analyzer::base::Range;
 use sharecheck_analyzer::defs::FnId;
+use sharecheck_analyzer::flow::Root;
 use sharecheck_analyzer::models::{Class, LockKind};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::Visibility;
 
-use super::getter::{Access, Getter};
+use super::getter::Getter;
+use super::opening::Access;
 use crate::edit::written_type::WrittenType;
 use crate::edit::{self, cells, imports, interference};
 use crate::finding::Edit;
@@ -18,6 +20,9 @@ const TEST_ATTRIBUTE: &str = "#[cfg(test)]";
 /// The collection's type, as the getter's signature could name it.
 pub fn snapshot_type(getter: Getter<'_>) -> Option<String> {
     let function = getter.function;
+    if !getter.is_plain {
+        return None;
+    }
     let mut written = WrittenType::in_signature(function, &function.syntax.output);
     let mut ty = function.output();
     while ty != getter.collection {
@@ -30,7 +35,9 @@ pub fn rewrite(getter: Getter<'_>) -> Option<Vec<Edit>> {
     let (function, output) = (getter.function, getter.function.output());
     let signature = function.syntax.output_range?;
     let result = function.body.tail_of(function.events[getter.exit].expr);
-    let is_possible = output == output.payload()
+    let is_possible = getter.is_plain
+        && (function.is_self(getter.lock.root) || matches!(getter.lock.root, Root::Static(_)))
+        && output == output.payload()
         && !function.syntax.is_const
         && !matches!(output.class(), Class::Guard(LockKind::Custom, _))
         && function.returns().count() == 1
@@ -141,7 +148,10 @@ fn results_of_getters(function: Func<'_>) -> Vec<Range> {
         if other.file == function.file
             && other.syntax.visibility != Visibility::Private
             && !naming::GIVING_ACCESS.occur_in(&other.syntax.name)
-            && function.program.function(FnId::new(index)).and_then(Getter::of).is_some()
+            && function
+                .program
+                .function(FnId::new(index))
+                .is_some_and(|it| !Getter::all_of(it).is_empty())
         {
             results.extend(other.syntax.output_range);
         }

@@ -23,6 +23,10 @@ pub struct Callers {
 impl Callers {
     pub fn of(getter: Getter<'_>) -> Self {
         let mut callers = Self::default();
+        // What callers do with a part of the result is not read.
+        if !getter.is_plain {
+            return callers;
+        }
         for (caller, call) in getter.function.callers() {
             let name = format!("`{}`", caller.defs.qualified_name(caller.id));
             match syntax::needs_of_call(getter, caller, caller.events[call].expr) {

@@ -10,7 +10,8 @@ use sharecheck_analyzer::models::{Class, LockKind, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
 
-use super::getter::{Access, Getter};
+use super::getter::Getter;
+use super::opening::Access;
 use crate::edit::syntax::is_plain_code;
 use crate::edit::{self, imports, interference, reads};
 use crate::finding::Edit;

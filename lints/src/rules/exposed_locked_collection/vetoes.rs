@@ -3,11 +3,14 @@
 use sharecheck_analyzer::base::Span;
 use sharecheck_analyzer::defs::{FieldId, StaticId};
 use sharecheck_analyzer::flow::Root;
+use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::Visibility;
+use sharecheck_analyzer::types::{Head, Ty};
 
 use super::evidence::OutsideChange;
-use super::getter::{Access, Getter};
+use super::getter::Getter;
+use super::opening::Access;
 use crate::finding::Label;
 use crate::naming;
 use crate::veto::{Candidate, Veto};
@@ -46,7 +49,7 @@ impl Cache {
 
 pub static NAMED_FOR_ACCESS: Veto = Veto {
     name: "named_for_access",
-    reason: "the function's name says that it gives access to shared data",
+    reason: "the name of the function, or of the struct that it returns, says that it gives access",
     example: "use std::sync::Mutex;
 
 pub struct Cache(Mutex<Vec<u8>>);
@@ -63,7 +66,10 @@ pub fn judge_signature(candidate: Candidate<'_>, getter: Getter<'_>) -> Option<(
     let function = getter.function;
     candidate.unless(&FIXED_BY_TRAIT, || function.defs.trait_name(function.id).is_some())?;
     candidate.unless(&PRIVATE_FUNCTION, || visibility(function) == Visibility::Private)?;
-    candidate.unless(&NAMED_FOR_ACCESS, || naming::GIVING_ACCESS.occur_in(function.name()))
+    candidate.unless(&NAMED_FOR_ACCESS, || {
+        let wrapper = getter.wrapper.map(|adt| function.defs.adts[adt].syntax.name.as_str());
+        wrapper.into_iter().chain([function.name()]).any(|it| naming::GIVING_ACCESS.occur_in(it))
+    })
 }
 
 /// A `pub` method of a type that is not public reaches no further than the crate.
@@ -114,24 +120,11 @@ fn private_static(candidate: Candidate<'_>, getter: Getter<'_>, id: StaticId) ->
     let item = &getter.function.defs.statics[id];
     candidate.unless(&PUBLIC_STATIC, || item.visibility == Visibility::Public)?;
     candidate.unless(&STATIC_ACCESSOR, || {
-        getter.access == Access::Handle && getter.lock.steps.is_empty()
+        getter.access == Access::Handle && getter.holder.steps.is_empty()
     })?;
     let name = Span::new(item.file, item.syntax.name_range);
     Some(Label::new(name, "this static is private"))
 }
-
-pub static NOT_OWN_DATA: Veto = Veto {
-    name: "not_own_data",
-    reason: "the collection comes from an argument, not from `self`",
-    example: "use std::sync::Mutex;
-
-pub struct Cache(Mutex<Vec<u8>>);
-
-pub fn images(cache: &Cache) -> &Mutex<Vec<u8>> {
-    &cache.0
-}
-",
-};
 
 pub static CONSUMES_OWNER: Veto = Veto {
     name: "consumes_owner",
@@ -147,6 +140,30 @@ impl Cache {
 }
 ",
 };
+
+pub static BUILDS_ON_ARGUMENT: Veto = Veto {
+    name: "builds_on_argument",
+    reason: "the function is no getter: it builds something that is to work on the data",
+    example: "use std::sync::Mutex;
+
+pub struct Cache(Mutex<Vec<u8>>);
+pub struct Sweeper<'a>(pub &'a Mutex<Vec<u8>>);
+
+pub fn sweeper(cache: &Cache) -> Sweeper<'_> {
+    Sweeper(&cache.0)
+}
+",
+};
+
+/// Whether a function can use up its receiver's parts, or is given some for what it builds.
+fn takes_parts(function: Func<'_>) -> bool {
+    let is_part = |ty: &Ty| match ty.head() {
+        Head::Ref { mutable } => mutable,
+        Head::Param(_) | Head::Dyn(_) => true,
+        _ => function.types.has_channel(*ty),
+    };
+    function.params().iter().any(is_part)
+}
 
 pub static NO_PRIVATE_FIELD: Veto = Veto {
     name: "no_private_field",
@@ -165,14 +182,19 @@ impl Cache {
 
 fn private_field(candidate: Candidate<'_>, getter: Getter<'_>) -> Option<Label> {
     let (function, defs) = (getter.function, getter.function.defs);
-    candidate.unless(&NOT_OWN_DATA, || !function.is_self(getter.lock.root))?;
-    candidate
-        .unless(&CONSUMES_OWNER, || !function.params().first().is_some_and(|ty| ty.is_ref()))?;
+    let Root::Param(index) = getter.lock.root else { return None };
+    let owner = *function.params().get(index as usize)?;
+    candidate.unless(&CONSUMES_OWNER, || !owner.is_ref() && owner.class() != Class::Shared)?;
+    candidate.unless(&BUILDS_ON_ARGUMENT, || {
+        let is_on_argument = !function.is_self(getter.lock.root);
+        is_on_argument && !getter.is_plain || getter.wrapper.is_some() && takes_parts(function)
+    })?;
     let is_private = |&field: &FieldId| {
         defs.fields[field].syntax.visibility != Visibility::Public
             && !defs.owner_of(field).syntax.is_enum
     };
-    let field = candidate.require(&NO_PRIVATE_FIELD, || getter.lock.fields().rfind(is_private))?;
+    let field =
+        candidate.require(&NO_PRIVATE_FIELD, || getter.holder.fields().rfind(is_private))?;
     Some(Label::new(defs.field_span(field), "this field is private"))
 }
 

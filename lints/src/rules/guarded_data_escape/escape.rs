@@ -1,8 +1,8 @@
 //! A pointer into a lock's data that is returned, stored or used where no guard protects it.
 
 use sharecheck_analyzer::base::Span;
-use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
-use sharecheck_analyzer::flow::{Path, ValueId};
+use sharecheck_analyzer::facts::pointers::{self, PointerUse, UseKind};
+use sharecheck_analyzer::flow::{Path, Root, ValueId};
 use sharecheck_analyzer::program::Func;
 
 use super::target::Targets;
@@ -22,8 +22,14 @@ pub fn check(
         let candidate = context.candidate(span_of(function, usage));
         vetoes::judge_use(candidate, function, usage, lock).is_some()
     };
-    let escape =
-        context.facts.pointer_uses.of(function, pointer).iter().copied().find(is_unprotected)?;
+    let with_later_uses = |&usage: &PointerUse| match usage.kind {
+        UseKind::Store(place) if matches!(place.root, Root::Fresh(_)) => {
+            [vec![usage], pointers::uses_of_kept(function, usage, place)].concat()
+        }
+        _ => vec![usage],
+    };
+    let uses = context.facts.pointer_uses.of(function, pointer);
+    let escape = uses.iter().flat_map(with_later_uses).find(is_unprotected)?;
     let candidate = context.candidate(span_of(function, escape));
     vetoes::judge_signature(candidate, function)?;
     targets.judge(candidate, pointer, lock)?;
@@ -33,7 +39,7 @@ pub fn check(
 fn span_of(function: Func<'_>, usage: PointerUse) -> Span {
     match usage.kind {
         UseKind::Return => syntax::returned_span(function, usage),
-        UseKind::Access | UseKind::Store(_) => function.event_span(usage.event),
+        _ => function.event_span(usage.event),
     }
 }
 
@@ -42,7 +48,7 @@ fn report(context: &Context<'_>, function: Func<'_>, escape: PointerUse, lock: P
     let verb = match escape.kind {
         UseKind::Return => "returned",
         UseKind::Store(_) => "stored",
-        UseKind::Access => "used",
+        UseKind::Access | UseKind::Replace => "used",
     };
     let message = match guard {
         Some(_) => format!("a pointer into `{name}` is {verb} beyond the life of its guard"),

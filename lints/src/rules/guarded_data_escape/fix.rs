@@ -20,7 +20,9 @@ pub fn advise(function: Func<'_>, escape: PointerUse, lock: &str) -> String {
         UseKind::Access if pointer.guard.is_some() => {
             format!("keep the guard of `{lock}` in a variable until the pointer's last use")
         }
-        UseKind::Access => format!("lock `{lock}`, and reach the data through its guard"),
+        UseKind::Access | UseKind::Replace => {
+            format!("lock `{lock}`, and reach the data through its guard")
+        }
     }
 }
 

@@ -48,8 +48,8 @@ impl Page {
 ",
     limits: "It is quiet in an `unsafe fn`, under `&mut self`, when the guard travels with the \
         result, and when the target has its own allocation in a collection that nothing removes \
-        from. A pointer is not followed through an integer or into a callee. There is no fix: \
-        the cure changes a signature, or how long the lock is held.",
+        from or overwrites. A pointer is not followed through an integer or into a callee. \
+        There is no fix: the cure changes a signature, or how long the lock is held.",
     vetoes: &[
         &vetoes::STILL_LOCKED,
         &vetoes::GUARD_MOVED_ALONG,
@@ -64,6 +64,7 @@ impl Page {
         &target::EXCLUSIVE_ACCESS,
         &target::PRIVATE_LOCK,
         &target::STABLE_ALLOCATION,
+        &target::NEVER_ASSIGNED,
         &target::STABLE_BOXED_ENTRY,
         &raw_lock::NOT_UNLOCKED,
         &owned_guard::BORROWS_SELF,

@@ -2,9 +2,11 @@
 
 use sharecheck_analyzer::base::Symbol;
 use sharecheck_analyzer::defs::FieldId;
-use sharecheck_analyzer::flow::{EventId, Root, ValueId};
+use sharecheck_analyzer::flow::{EventId, Root, ValueId, ValueKind};
+use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::TypeRef;
+use sharecheck_analyzer::types::Head;
 
 use super::{fix, vetoes};
 use crate::finding::{Finding, Label};
@@ -57,6 +59,14 @@ fn return_of_guarded_data(function: Func<'_>) -> Option<(EventId, FieldId)> {
 
 /// Whether a value comes out of the guard unbound, or out of a pointer that is kept beside it.
 fn is_guarded_by(function: Func<'_>, value: ValueId, guard: FieldId) -> bool {
+    let non_null = Head::Model(function.defs.models.named(Symbol::from(names::NON_NULL)));
+    let is_kept_pointer = |input: ValueId| {
+        function.ty(input).head() == non_null && function.is_self(function.path(input).root)
+    };
+    let is_borrow = |input: ValueId| !matches!(function.values[input].kind, ValueKind::Call(_));
+    if function.find_input(value, is_kept_pointer, is_borrow).is_some() {
+        return true;
+    }
     let path = function.path(value);
     let (Root::Param(0), Some(field)) = (path.root, path.fields().next()) else { return false };
     if field == guard {

@@ -1,9 +1,10 @@
 //! The targets that stay valid without a guard.
 
 use sharecheck_analyzer::facts::{access, pointers, removers};
-use sharecheck_analyzer::flow::{Path, Step, ValueId};
-use sharecheck_analyzer::models::Class;
+use sharecheck_analyzer::flow::{EventId, Path, Step, ValueId};
+use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::Visibility;
 
 use crate::shared::memo::Memo;
 use crate::veto::{Candidate, Veto};
@@ -13,11 +14,12 @@ pub struct Targets<'a> {
     function: Func<'a>,
     is_private: Memo<Path, bool>,
     only_grows: Memo<Path, bool>,
+    may_move: Memo<Path, bool>,
 }
 
 impl<'a> Targets<'a> {
     pub fn new(function: Func<'a>) -> Self {
-        Self { function, is_private: Memo::new(), only_grows: Memo::new() }
+        Self { function, is_private: Memo::new(), only_grows: Memo::new(), may_move: Memo::new() }
     }
 
     pub fn judge(&self, candidate: Candidate<'_>, pointer: ValueId, lock: Path) -> Option<()> {
@@ -29,7 +31,11 @@ impl<'a> Targets<'a> {
         candidate.unless(&PRIVATE_LOCK, is_private)?;
         candidate.unless(&STABLE_ALLOCATION, || {
             owner_of_allocation(function, pointer, lock).is_some_and(is_kept)
+                && is_kept(target)
+                && !self.may_move.get(target, || may_move(function, target, lock))
         })?;
+        candidate
+            .unless(&NEVER_ASSIGNED, || is_address_of_constant_field(function, target, lock))?;
         candidate
             .unless(&STABLE_BOXED_ENTRY, || lends_boxed_entry(function, pointer) && is_kept(target))
     }
@@ -67,7 +73,7 @@ pub static PRIVATE_LOCK: Veto = Veto {
 
 pub static STABLE_ALLOCATION: Veto = Veto {
     name: "stable_allocation",
-    reason: "the target has an allocation of its own, which no user of the lock removes",
+    reason: "the target has an allocation of its own, which no user of the lock frees or moves",
     example: "pub struct Interner(std::sync::Mutex<Vec<Box<str>>>);
 
 impl Interner {
@@ -94,6 +100,61 @@ fn outermost_collection(target: Path, lock: Path) -> Option<Path> {
     let mut lengths = lock.steps.len()..target.steps.len();
     let length = lengths.find(|&length| matches!(target.steps[length], Step::Element(_)))?;
     Some(target.prefix(length))
+}
+
+/// Whether a user of the lock replaces an entry on the way to the target without looking for it
+/// first, or grows the very buffer that the target is in.
+fn may_move(function: Func<'_>, target: Path, lock: Path) -> bool {
+    let outermost = outermost_collection(target, lock).and_then(Path::in_any_instance);
+    let buffer = target.collection().and_then(Path::in_any_instance);
+    let program = function.program;
+    program.uses(lock).chain(program.uses(target)).any(|(user, event)| {
+        let Some(call) = user.modelled(event) else { return false };
+        let changed = user.path(call.target);
+        let (place, is_shared) = (changed.in_any_instance(), changed.lock().is_some());
+        if place.is_none() || !is_shared || access::is_held_exclusively(user, changed) {
+            return false;
+        }
+        let looks_first = || {
+            let mut lookups = user.calls_that(Actions::INSPECTS).filter(|it| it.args.len() > 1);
+            lookups.any(|it| it.event < event && user.path(it.target) == changed)
+        };
+        match place == outermost {
+            true => call.actions.contains(Actions::REPLACES) && !looks_first(),
+            false => place == buffer && call.actions.contains(Actions::GROWS),
+        }
+    })
+}
+
+pub static NEVER_ASSIGNED: Veto = Veto {
+    name: "never_assigned",
+    reason: "the result is the address of a private field that only its constructor writes",
+    example: "pub struct Session {
+    token: u64,
+}
+
+pub fn token(session: &std::cell::RefCell<Session>) -> *const u64 {
+    &session.borrow().token
+}
+",
+};
+
+fn is_address_of_constant_field(function: Func<'_>, target: Path, lock: Path) -> bool {
+    let inside = &target.steps[lock.steps.len() + 1..];
+    let Some(field) = inside.last().and_then(|step| step.field_id()) else { return false };
+    let is_written = |(user, event): (Func<'_>, EventId)| {
+        user.effects_at(event).iter().any(|effect| {
+            let is_whole = effect.path.in_any_instance().is_some()
+                && effect.path.in_any_instance() == lock.push(Step::Data).in_any_instance();
+            effect.kind.changes(Actions::CHANGES)
+                && (is_whole || effect.path.fields().any(|other| other == field))
+                && !user.is_made_here(effect.path)
+        })
+    };
+    function.output().payload().is_ptr()
+        && inside.iter().all(|step| step.field_id().is_some())
+        && function.defs.fields[field].syntax.visibility != Visibility::Public
+        && !function.program.uses(target).chain(function.program.uses(lock)).any(is_written)
 }
 
 pub static STABLE_BOXED_ENTRY: Veto = Veto {

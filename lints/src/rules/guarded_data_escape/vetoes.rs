@@ -16,6 +16,7 @@ pub fn judge_use(
     let PointerUse { pointer, event, kind } = usage;
     let guard = function.values[pointer].guard;
     match kind {
+        UseKind::Replace => None,
         UseKind::Access => {
             candidate.unless(&STILL_LOCKED, || is_locked_at(function, event, lock))?;
             let guard = candidate.require(&NO_GUARD_TO_OUTLIVE, || guard)?;
@@ -77,7 +78,7 @@ fn has_moved_along(function: Func<'_>, guard: GuardId, pointer: ValueId) -> bool
 
 pub static STORED_IN_LOCAL: Veto = Veto {
     name: "stored_in_local",
-    reason: "the pointer is stored in a place that ends with the function",
+    reason: "the pointer is stored in a local, whose later uses are judged instead",
     example: "pub fn count(bytes: &std::sync::Mutex<Vec<u8>>) -> usize {
     let bytes = bytes.lock().unwrap();
     let mut starts = Vec::new();

@@ -15,8 +15,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "a function that only means to read reorders shared data in place",
     finds: "Locked data that is sorted, reversed, deduplicated, rotated or shuffled, directly or \
-        by a helper, in a function that returns or prints what it read and gives no other sign of \
-        changing it. Also a caller that reorders what another type's getter returned.",
+        by a helper, in a function that returns, prints or hands over what it read and gives no \
+        other sign of changing it. Also a caller that reorders what another type's getter \
+        returned.",
     why: "Every other user of the lock sees the new order. Code that relies on the oldest entry \
         being first, or on an index, then works on the wrong element.",
     bad: "use std::sync::Mutex;
@@ -43,6 +44,7 @@ pub fn median(samples: &Mutex<Vec<u32>>) -> Option<u32> {
     vetoes: &[
         &vetoes::RUNS_ELSEWHERE,
         &vetoes::MADE_HERE,
+        &vetoes::IN_OWN_VALUE,
         &vetoes::NAMED_FOR_REORDERING,
         &vetoes::NAMED_FOR_RANKING,
         &vetoes::NAMED_FOR_CHANGE,

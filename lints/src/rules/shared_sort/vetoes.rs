@@ -1,8 +1,10 @@
 //! Why reordering locked data may be what a function is meant to do.
 
+use sharecheck_analyzer::facts::inputs::inputs_of;
+use sharecheck_analyzer::facts::provenance::Provenances;
 use sharecheck_analyzer::facts::{exposure, flags};
-use sharecheck_analyzer::flow::ValueId;
-use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::flow::{Event, EventKind, Path, Root, ValueId, ValueKind};
+use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::Ty;
 
@@ -35,11 +37,14 @@ fn judge_function<'c>(
 ) -> Option<Candidate<'c>> {
     let lock = reorder.path.lock()?;
     let candidate = context.candidate(function.call_span(reorder.event));
-    candidate.unless(&RUNS_ELSEWHERE, || !function.runs_inline(reorder.event))?;
-    candidate.unless(&MADE_HERE, || function.is_made_here(lock))?;
-    candidate.unless(&NAMED_FOR_REORDERING, || naming::REORDERING.occur_in(function.name()))?;
+    candidate.unless(&RUNS_ELSEWHERE, || runs_apart(function, reorder))?;
+    let mut provenances = Provenances::default();
+    candidate.unless(&MADE_HERE, || provenances.is_made(function, lock))?;
+    candidate.unless(&IN_OWN_VALUE, || provenances.is_in_own_value(function, lock))?;
+    candidate
+        .unless(&NAMED_FOR_REORDERING, || intent::is_named_for(function, naming::REORDERING))?;
     candidate.unless(&NAMED_FOR_RANKING, || is_named_for_ranking(function))?;
-    candidate.unless(&NAMED_FOR_CHANGE, || intent::is_named_for_change(function))?;
+    candidate.unless(&NAMED_FOR_CHANGE, || is_named_for_change(function))?;
     candidate.unless(&NOT_SHOWN, || !is_reading(context, function, reorder))?;
     candidate.unless(&ALSO_CHANGES, || also_changes(context, function, reorder))?;
     candidate.unless(&BEHIND_FLAG, || flags::is_behind_flag(function, reorder.event))?;
@@ -48,7 +53,7 @@ fn judge_function<'c>(
 
 pub static RUNS_ELSEWHERE: Veto = Veto {
     name: "runs_elsewhere",
-    reason: "the data is reordered by a task or a stored closure, not by the call itself",
+    reason: "the data is reordered by a task or a stored closure that gives nothing of it back",
     example: "use std::sync::Mutex;
 
 pub fn samples(samples: &'static Mutex<Vec<u32>>) -> Vec<u32> {
@@ -58,14 +63,44 @@ pub fn samples(samples: &'static Mutex<Vec<u32>>) -> Vec<u32> {
 ",
 };
 
+/// A task that yields what it has read, as `spawn_blocking` does for a getter, is part of the call.
+fn runs_apart(function: Func<'_>, reorder: Effect) -> bool {
+    let thread = function.thread(reorder.event);
+    let yields_data = |(_, event): (_, &Event)| match event.kind {
+        EventKind::Spawn { task, handle, .. } if task == thread => {
+            function.depends_on(handle, |it| function.path(it).original().starts_with(reorder.path))
+        }
+        _ => false,
+    };
+    !function.runs_inline(reorder.event) && !function.live_events().any(yields_data)
+}
+
 pub static MADE_HERE: Veto = Veto {
     name: "made_here",
-    reason: "the function made this lock itself",
+    reason: "the function made this lock itself, or had it made",
     example: "use std::sync::Mutex;
 
 pub fn lowest() -> u32 {
     let samples = Mutex::new(vec![2, 1]);
     let mut samples = samples.lock().unwrap();
+    samples.sort();
+    samples[0]
+}
+",
+};
+
+pub static IN_OWN_VALUE: Veto = Veto {
+    name: "in_own_value",
+    reason: "the lock is in a value that a call gave, and is not known to be shared",
+    example: "pub struct Samples(std::rc::Rc<std::cell::RefCell<Vec<u32>>>);
+
+fn convert(raw: impl Into<Samples>) -> Samples {
+    raw.into()
+}
+
+pub fn lowest(raw: impl Into<Samples>) -> u32 {
+    let samples = convert(raw);
+    let mut samples = samples.0.borrow_mut();
     samples.sort();
     samples[0]
 }
@@ -109,9 +144,26 @@ pub static NAMED_FOR_CHANGE: Veto = Veto {
 ",
 };
 
+/// In `open_orders`, a word that may describe the result counts only if something else changes too.
+fn is_named_for_change(function: Func<'_>) -> bool {
+    let mut verbs = intent::verbs(function.name());
+    let is_one_word = !function.name().contains('_');
+    verbs.retain(|verb| naming::CHANGING.include(verb));
+    if verbs.is_empty() {
+        return false;
+    }
+    let is_other_change = |effect: &Effect| {
+        effect.kind.changes(Actions::CHANGES - Actions::REORDERS)
+            && (effect.path.lock().is_some() || function.is_self(effect.path.root))
+    };
+    is_one_word
+        || !verbs.iter().all(|verb| naming::CHANGING_OR_DESCRIBING.include(verb))
+        || function.program.summary(function.id).iter().any(is_other_change)
+}
+
 pub static NOT_SHOWN: Veto = Veto {
     name: "not_shown",
-    reason: "the function neither returns nor prints the data, and did not get it from a getter",
+    reason: "the function shows nothing of the data, and did not get it from a getter",
     example: "pub fn prepare(samples: &std::sync::Mutex<Vec<u32>>) {
     samples.lock().unwrap().sort();
 }
@@ -124,6 +176,42 @@ fn is_reading(context: &Context<'_>, function: Func<'_>, reorder: Effect) -> boo
     };
     function.arguments(reorder.event).iter().any(is_lent)
         || exposure::reveals(context.facts.shown_by(function), reorder.path)
+        || decides_result(function, reorder)
+        || is_passed_on(function, reorder)
+}
+
+/// Whether the data goes into a channel afterwards, or into any call of a function that is named
+/// for showing it.
+fn is_passed_on(function: Func<'_>, reorder: Effect) -> bool {
+    let is_for_showing = naming::SHOWING.start(function.name());
+    let mut passed = Vec::new();
+    for (event, _) in function.live_events().filter(|(event, _)| *event > reorder.event) {
+        let is_sink = match function.modelled(event) {
+            Some(call) if call.actions.contains(Actions::SENDS) || call.name == names::SEND => true,
+            Some(call) => is_for_showing && call.actions.contains(Actions::FORMATS),
+            None => is_for_showing,
+        };
+        if is_sink {
+            passed.extend(function.arguments(event));
+        }
+    }
+    let is_contents = |value: ValueId| !matches!(function.values[value].kind, ValueKind::Length(_));
+    let inputs = inputs_of(&function, passed, is_contents);
+    inputs.into_iter().any(|input| function.path(input).original().starts_with(reorder.path))
+}
+
+/// Whether what is read in the new order decides which answer the function gives.
+fn decides_result(function: Func<'_>, reorder: Effect) -> bool {
+    if function.output().payload() == Ty::UNIT {
+        return false;
+    }
+    let mut tests = Vec::new();
+    for (exit, _) in function.returns() {
+        let conditions = function.conditions(exit).take_while(|(at, ..)| *at > reorder.event);
+        tests.extend(conditions.map(|(_, value, _)| value));
+    }
+    let is_element = |path: Path| path.starts_with(reorder.path) && path != reorder.path;
+    inputs_of(&function, tests, |_| true).into_iter().any(|it| is_element(function.path(it)))
 }
 
 pub static ALSO_CHANGES: Veto = Veto {
@@ -158,9 +246,26 @@ pub fn lowest(samples: &'static Mutex<Vec<u32>>) -> u32 {
 fn also_changes(context: &Context<'_>, function: Func<'_>, reorder: Effect) -> bool {
     let Some(lock) = reorder.path.lock() else { return false };
     context.facts.changes_within(function, lock).any(|other| {
-        let is_alike = other.path == reorder.path && other.kind.changes(Actions::REORDERS);
-        !is_alike && !other.path.is_copy()
+        !other.kind.changes(Actions::REORDERS)
+            && !other.path.is_copy()
+            && !is_bookkeeping(function, other, reorder.path)
     })
+}
+
+/// `state.reads += 1` beside the data makes no writer of a reader. A flag may note the new order.
+fn is_bookkeeping(function: Func<'_>, change: Effect, data: Path) -> bool {
+    let EventKind::Assign { target, value, .. } = function.events[change.event].kind else {
+        return false;
+    };
+    let is_input = |input: ValueId| {
+        let path = function.path(input).original();
+        path.starts_with(data) || matches!(path.root, Root::Param(_)) && path.root != data.root
+    };
+    !change.path.starts_with(data)
+        && !data.starts_with(change.path)
+        && function.ty(target) != Ty::BOOL
+        && function.ty(target).adt().is_none()
+        && !function.depends_on(value, is_input)
 }
 
 pub static BEHIND_FLAG: Veto = Veto {

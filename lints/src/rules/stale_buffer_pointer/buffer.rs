@@ -3,26 +3,28 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use sharecheck_analyzer::flow::{EventId, Path, Root, ValueId};
+use sharecheck_analyzer::flow::{EventId, Path, Root, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::{Effect, Func};
+use sharecheck_analyzer::types::Ty;
 
+use super::growth::{Growth, growths_by_buffer};
 use super::paths;
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
 use crate::wording;
 
 /// A pointer into a buffer that the function grows.
+#[derive(Clone)]
 pub struct BufferPointer<'a> {
     pub function: Func<'a>,
     pub value: ValueId,
     pub taken: EventId,
     pub buffer: Path,
-    /// The earliest value that stands for the buffer.
-    pub owner: ValueId,
-    /// In evaluation order, and never empty.
-    pub growths: Rc<[Effect]>,
+    /// A callee took it.
+    pub is_from_callee: bool,
+    /// In evaluation order.
+    pub growths: Rc<[Growth]>,
 }
 
 impl<'a> BufferPointer<'a> {
@@ -31,49 +33,56 @@ impl<'a> BufferPointer<'a> {
         let mut pointers = Vec::new();
         for value in function.unbindings() {
             if let Some(buffer) = function.path(value).collection()
-                && let Some(owner) = owner_of(function, value, buffer)
+                && let is_from_callee = !is_taken_from(function, value, buffer)
+                && (!is_from_callee || is_given_by_callee(function, value, buffer))
                 && let Some(growths) = growths.get(&buffer).cloned()
             {
                 let taken = function.values[value].at;
-                pointers.push(Self { function, value, taken, buffer, owner, growths });
+                pointers.push(Self { function, value, taken, buffer, is_from_callee, growths });
             }
         }
         pointers
     }
 
     /// The growths that may lie between two events, to judge by their order and their loops alone.
-    pub fn growths_between(&self, start: EventId, end: EventId) -> &[Effect] {
+    pub fn growths_between(&self, start: EventId, end: EventId) -> &[Growth] {
         let earliest = |event| paths::earliest_reachable(self.function, event);
         let first = self.growths.partition_point(|growth| growth.event < earliest(start));
         let later = &self.growths[first..];
         &later[..later.partition_point(|growth| earliest(growth.event) <= end)]
     }
 
-    pub fn report_stale(&self, context: &Context<'_>, primary: Label, growth: Effect) -> Finding {
+    pub fn report_stale(&self, context: &Context<'_>, primary: Label, growth: Growth) -> Finding {
         let name = wording::describe(self.function, self.buffer);
         let message = format!("a pointer into `{name}` is used after `{name}` may have moved");
         context
             .finding(self.function, message, primary)
             .label(self.function.value_span(self.value), "the pointer is taken here")
-            .labels(wording::trace(self.function, growth, "this can move the buffer"))
+            .labels(growth.labels(self.function, "this can move the buffer"))
     }
 }
 
-fn owner_of(function: Func<'_>, pointer: ValueId, buffer: Path) -> Option<ValueId> {
-    let is_buffer = |&source: &ValueId| {
+fn is_taken_from(function: Func<'_>, pointer: ValueId, buffer: Path) -> bool {
+    function.sources(pointer).any(|source| {
         function.path(source) == buffer && function.ty(source).pointee().class() == Class::Buffer
-    };
-    function.sources(pointer).filter(is_buffer).last()
+    })
 }
 
-fn growths_by_buffer(function: Func<'_>) -> FxHashMap<Path, Rc<[Effect]>> {
-    let mut growths: FxHashMap<Path, Vec<Effect>> = FxHashMap::default();
-    for effect in function.effects() {
-        if effect.kind.changes(Actions::GROWS | Actions::RESERVES) {
-            growths.entry(effect.path).or_default().push(effect);
-        }
-    }
-    growths.into_iter().map(|(buffer, effects)| (buffer, effects.into())).collect()
+/// Whether a callee returned a pointer to an element that lies in a field's buffer itself. One that
+/// also grows the buffer has a finding of its own.
+fn is_given_by_callee(function: Func<'_>, pointer: ValueId, buffer: Path) -> bool {
+    let Some(field) = buffer.steps.last().and_then(|step| step.field_id()) else { return false };
+    let ValueKind::Call(call) = function.values[function.first_source(pointer)].kind else {
+        return false;
+    };
+    let ty = function.types.of_field(field);
+    let is_inline = ty.element() == Ty::NUMBER || ty.element().adt().is_some();
+    let grows = |effect: &Effect| effect.path == buffer && effect.kind.changes(Actions::GROWS);
+    ty.class() == Class::Buffer
+        && is_inline
+        && function.path(pointer).parent() == Some(buffer)
+        && function.ty(pointer).arg(0) == ty.element()
+        && !function.effects_at(call).iter().any(grows)
 }
 
 /// Whether an event starts a round of a loop that makes the value at `path` anew.

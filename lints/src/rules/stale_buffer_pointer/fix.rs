@@ -1,7 +1,7 @@
 //! Suggests taking the pointer after the growth, by repeating its `let` there.
 
 use sharecheck_analyzer::base::Range;
-use sharecheck_analyzer::facts::pointers::PointerUse;
+use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
 use sharecheck_analyzer::flow::{Binding, EventId};
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
@@ -26,6 +26,7 @@ pub fn take_after_growth(
         || declaration.contains(['\n', '/'])
         || !places::is_statement_boundary(function, binding.statement.start)
         || has_other_pointers(pointer)
+        || uses.iter().any(|usage| usage.kind == UseKind::Replace)
     {
         return None;
     }

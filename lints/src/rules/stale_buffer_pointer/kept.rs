@@ -1,9 +1,9 @@
 //! A pointer that is kept in a field or a collection while its buffer grows.
 
 use sharecheck_analyzer::flow::{EventId, Path};
-use sharecheck_analyzer::program::Effect;
 
 use super::buffer::{BufferPointer, renews};
+use super::growth::Growth;
 use super::paths::PathsFrom;
 use super::places::Places;
 use super::vetoes::{self, Capacities};
@@ -24,8 +24,11 @@ pub fn check(
     let candidate = context.candidate(span);
     vetoes::judge_target(candidate, pointer)?;
     capacities.judge(candidate, pointer)?;
-    let (growth, read) = candidate
-        .require(&NOT_USED_AFTER_GROWTH, || growth_then_read(places, pointer, store, place))?;
+    let uncovered = growth_then_read(places, &capacities.without_covered(pointer), store, place);
+    let (growth, read) = candidate.require(&NOT_USED_AFTER_GROWTH, || {
+        uncovered.or_else(|| growth_then_read(places, pointer, store, place))
+    })?;
+    candidate.unless(&vetoes::ROOM_RESERVED, || uncovered.is_none())?;
     let finding = pointer.report_stale(context, Label::new(span, "this pointer is kept"), growth);
     let name = wording::describe(pointer.function, pointer.buffer);
     let help = format!("keep an index, and make the pointer once `{name}` has stopped growing");
@@ -50,7 +53,7 @@ fn growth_then_read(
     pointer: &BufferPointer<'_>,
     store: EventId,
     place: Path,
-) -> Option<(Effect, EventId)> {
+) -> Option<(Growth, EventId)> {
     let function = pointer.function;
     let reads = places.reads_of(place);
     let renews_buffer = |event| renews(function, event, pointer.buffer);

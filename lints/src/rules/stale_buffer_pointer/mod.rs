@@ -2,11 +2,13 @@
 
 mod buffer;
 mod fix;
+mod growth;
 mod kept;
 mod paths;
 mod places;
 mod returned;
-mod syntax;
+mod room;
+mod size;
 mod used;
 mod vetoes;
 
@@ -45,15 +47,15 @@ pub static RULE: Rule = Rule {
     out
 }
 ",
-    limits: "Any capacity that was reserved first is taken to be enough. A pointer that is kept in \
-        a field is not followed into other functions. `--unsafe-fixes` takes the pointer after \
-        the growth, where its `let` can be repeated there.",
+    limits: "It is quiet when the function tests the capacity, or has reserved room for this \
+        growth: an amount that is computed from the length of what is added, or from a number \
+        whose meaning it cannot see. A constant covers only growth of a fixed or tested size, and \
+        a constructor's capacity only where the length is tested. A pointer that is kept in a \
+        field is not followed into other functions. `--unsafe-fixes` takes the pointer after the \
+        growth, where its `let` can be repeated there.",
     vetoes: &[
         &vetoes::OWN_ALLOCATION,
-        &vetoes::MADE_WITH_CAPACITY,
-        &vetoes::RESERVED_EARLIER,
-        &vetoes::READS_CAPACITY,
-        &vetoes::FIELD_MADE_WITH_CAPACITY,
+        &vetoes::ROOM_RESERVED,
         &used::NO_GROWTH_BEFORE_USE,
         &kept::NOT_USED_AFTER_GROWTH,
         &returned::BUFFER_NOT_KEPT,
@@ -91,13 +93,13 @@ fn check_pointer(
 ) -> Option<Finding> {
     let all = context.facts.pointer_uses.of(pointer.function, pointer.value);
     let uses = Uses::new(pointer, all);
-    for &PointerUse { event, kind, .. } in all {
+    for &PointerUse { event, kind, .. } in all.iter().filter(|it| it.kind != UseKind::Replace) {
         let finding = uses.check(context, capacities, event).or_else(|| match kind {
             UseKind::Store(place) => {
                 kept::check(context, capacities, places, pointer, event, place)
             }
             UseKind::Return => returned::check(context, capacities, pointer, event),
-            UseKind::Access => None,
+            UseKind::Access | UseKind::Replace => None,
         });
         if finding.is_some() {
             return finding;

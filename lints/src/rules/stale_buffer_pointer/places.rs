@@ -121,7 +121,8 @@ impl Reads<'_> {
     /// Whether an event leaves none of the earlier pointers in the place.
     fn is_reset_at(&self, event: EventId) -> bool {
         let overwrites = |effect: &Effect| {
-            effect.path == self.place && effect.kind.changes(Actions::DRAINS | Actions::WRITES)
+            effect.path == self.place
+                && effect.kind.changes(Actions::DRAINS | Actions::WRITES | Actions::STORES)
         };
         renews(self.function, event, self.place)
             || self.function.effects_at(event).iter().any(overwrites)

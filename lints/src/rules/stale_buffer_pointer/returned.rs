@@ -2,9 +2,10 @@
 
 use sharecheck_analyzer::facts::access;
 use sharecheck_analyzer::flow::{EventId, Path, Root};
-use sharecheck_analyzer::program::{Effect, Func};
+use sharecheck_analyzer::program::Func;
 
 use super::buffer::BufferPointer;
+use super::growth::Growth;
 use super::paths;
 use super::vetoes::{self, Capacities};
 use crate::finding::{Finding, Label};
@@ -19,13 +20,16 @@ pub fn check(
     exit: EventId,
 ) -> Option<Finding> {
     let (function, buffer) = (pointer.function, pointer.buffer);
+    if pointer.is_from_callee {
+        return None;
+    }
     let span = function.value_span(pointer.value);
     let candidate = context.candidate(span);
     candidate.unless(&BUFFER_NOT_KEPT, || !is_kept_between_calls(function, buffer))?;
     candidate.unless(&BORROWS_SELF, || result_borrows_self(function, buffer))?;
     candidate.unless(&LOCKED_BUFFER, || escapes_a_lock(function, buffer))?;
     vetoes::judge_target(candidate, pointer)?;
-    capacities.judge_later_calls(candidate, pointer)?;
+    capacities.judge(candidate, pointer)?;
     let growth = candidate.require(&NO_GROWTH_BEFORE_RETURN, || growth_before(pointer, exit))?;
 
     let name = wording::describe(function, buffer);
@@ -35,7 +39,7 @@ pub fn check(
     );
     let finding = context
         .finding(function, message, Label::new(span, "this pointer outlives the call"))
-        .labels(wording::trace(function, growth, "each call can move the buffer"))
+        .labels(growth.labels(function, "each call can move the buffer"))
         .help(format!(
             "return an index into `{name}`, or give what each call adds an allocation of its own"
         ));
@@ -116,7 +120,7 @@ impl Pool {
 };
 
 /// A growth on the way to the return, within one round of every loop.
-fn growth_before(pointer: &BufferPointer<'_>, exit: EventId) -> Option<Effect> {
+fn growth_before(pointer: &BufferPointer<'_>, exit: EventId) -> Option<Growth> {
     let (function, first) = (pointer.function, pointer.growths.first()?.event);
     let before = paths::events_before(function, [exit], |event| event < first || event > exit);
     let mut growths = pointer.growths.iter().copied();

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use sharecheck_analyzer::facts::pointers::PointerUse;
+use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
 use sharecheck_analyzer::flow::EventId;
-use sharecheck_analyzer::program::Effect;
 
 use super::buffer::{BufferPointer, renews};
 use super::fix;
+use super::growth::Growth;
 use super::paths::{self, PathsFrom};
 use super::vetoes::{self, Capacities};
 use crate::finding::{Finding, Label};
@@ -19,12 +19,14 @@ use crate::wording;
 pub struct Uses<'a> {
     pointer: &'a BufferPointer<'a>,
     all: &'a [PointerUse],
+    /// Whatever the capacity.
+    first_after_growth: OnceCell<Option<StaleUse>>,
     first_stale: OnceCell<Option<StaleUse>>,
 }
 
 impl<'a> Uses<'a> {
     pub fn new(pointer: &'a BufferPointer<'a>, all: &'a [PointerUse]) -> Self {
-        Self { pointer, all, first_stale: OnceCell::new() }
+        Self { pointer, all, first_after_growth: OnceCell::new(), first_stale: OnceCell::new() }
     }
 
     pub fn check(
@@ -38,10 +40,17 @@ impl<'a> Uses<'a> {
         let candidate = context.candidate(span);
         vetoes::judge_target(candidate, pointer)?;
         capacities.judge(candidate, pointer)?;
-        let stale = candidate.require(&NO_GROWTH_BEFORE_USE, || {
-            let first = self.first_stale.get_or_init(|| first_stale_use(pointer, self.all));
-            first.as_ref().filter(|stale| stale.event == used)
+        let after_growth = candidate.require(&NO_GROWTH_BEFORE_USE, || {
+            let first = self.first_after_growth.get_or_init(|| first_stale_use(pointer, self.all));
+            first.filter(|first| first.event <= used)
         })?;
+        let mut stale = None;
+        candidate.unless(&vetoes::ROOM_RESERVED, || {
+            let search = || first_stale_use(&capacities.without_covered(pointer), self.all);
+            stale = self.first_stale.get_or_init(search).filter(|first| first.event == used);
+            stale.is_none()
+        })?;
+        let stale = stale.unwrap_or(after_growth);
         let finding = pointer.report_stale(context, Label::new(span, "used here"), stale.growth);
         let name = wording::describe(pointer.function, pointer.buffer);
         let help = format!("take the pointer after `{name}` has grown, or keep an index instead");
@@ -60,20 +69,25 @@ pub static NO_GROWTH_BEFORE_USE: Veto = Veto {
 ",
 };
 
+#[derive(Clone, Copy)]
 struct StaleUse {
     event: EventId,
-    growth: Effect,
+    growth: Growth,
 }
 
 /// The first use that a growth comes before, with the pointer not taken again in between.
-fn first_stale_use(pointer: &BufferPointer<'_>, uses: &[PointerUse]) -> Option<StaleUse> {
+fn first_stale_use(pointer: &BufferPointer<'_>, all: &[PointerUse]) -> Option<StaleUse> {
     let function = pointer.function;
-    let growths = growths_while_in_use(pointer, uses);
-    let retakes = |event| retakes(pointer, event);
+    let events = |is_replacement: bool| {
+        let wanted = all.iter().filter(|usage| (usage.kind == UseKind::Replace) == is_replacement);
+        wanted.map(|usage| usage.event).collect::<Vec<_>>()
+    };
+    let (uses, replacements) = (events(false), events(true));
+    let retakes = |event| retakes(pointer, event) || replacements.binary_search(&event).is_ok();
+    let growths = growths_while_in_use(pointer, &uses, retakes);
     let starts = growths.iter().map(|growth| growth.event).collect();
     let mut from_growths = PathsFrom::new(function, starts, retakes);
-    let events = uses.iter().map(|usage| usage.event);
-    events.filter(|&event| from_growths.lead_to(event)).find_map(|event| {
+    uses.into_iter().filter(|&event| from_growths.lead_to(event)).find_map(|event| {
         let comes_before = |growth| growth != event && function.reaches(growth, event, retakes);
         let growth = *growths.iter().find(|growth| comes_before(growth.event))?;
         Some(StaleUse { event, growth })
@@ -81,20 +95,24 @@ fn first_stale_use(pointer: &BufferPointer<'_>, uses: &[PointerUse]) -> Option<S
 }
 
 /// The growths that come after the taking of the pointer, and before some use of it.
-fn growths_while_in_use(pointer: &BufferPointer<'_>, uses: &[PointerUse]) -> Vec<Effect> {
+fn growths_while_in_use(
+    pointer: &BufferPointer<'_>,
+    uses: &[EventId],
+    retakes: impl Fn(EventId) -> bool + Copy,
+) -> Vec<Growth> {
     let function = pointer.function;
-    let Some(last_use) = uses.last() else { return Vec::new() };
-    let growths = pointer.growths_between(pointer.taken, last_use.event);
+    let Some(&last_use) = uses.last() else { return Vec::new() };
+    let growths = pointer.growths_between(pointer.taken, last_use);
     if growths.is_empty() {
         return Vec::new();
     }
-    let retakes = |event| retakes(pointer, event);
     let earliest = paths::earliest_reachable(function, pointer.taken);
-    let ends = uses.iter().map(|usage| usage.event);
+    let ends = uses.iter().copied();
     let before_use = paths::events_before(function, ends, |at| at < earliest || retakes(at));
     let mut from_taking = PathsFrom::new(function, vec![pointer.taken], retakes);
     (growths.iter().copied())
-        .filter(|growth| before_use.contains(&growth.event) && from_taking.lead_to(growth.event))
+        .filter(|growth| before_use.contains(&growth.event) && !retakes(growth.event))
+        .filter(|growth| from_taking.lead_to(growth.event))
         .collect()
 }
 

@@ -1,6 +1,7 @@
-//! `vec![x; n]`, `resize` or `repeat` clones one new handle into every element.
+//! `vec![x; n]`, `resize`, `fill` or `repeat` clones one new handle into every element.
 
 mod fix;
+mod freshness;
 
 use std::cell::OnceCell;
 
@@ -10,7 +11,9 @@ use sharecheck_analyzer::flow::{ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, Literal};
+use sharecheck_analyzer::types::{Head, Ty};
 
+use self::freshness::{Freshness, freshness_of};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
 use crate::shared::handles::{self, Handles};
@@ -45,7 +48,7 @@ fn repetitions(function: Func<'_>) -> Vec<Repetition> {
     }
     for call in function.calls_that(Actions::REPEATS) {
         let element = match call.args.last() {
-            Some(&filler) if call.actions.contains(Actions::GROWS) => filler,
+            Some(&filler) if call.actions.intersects(Actions::CHANGES) => filler,
             _ => call.target,
         };
         let expr = function.events[call.event].expr;
@@ -65,20 +68,24 @@ fn judge(
         return None;
     }
     let field = field_with_handle(function, element, Handles::Accidental);
-    let shares_by_accident = field.is_some() || function.types.is_handle(function.ty(element));
+    let shares_by_accident = field.is_some() || is_handle_or_tuple_with_one(function, element);
     if !shares_by_accident && field_with_handle(function, element, Handles::All).is_none() {
         return None;
     }
     let candidate = context.candidate(function.span(repetition.expr));
     candidate.unless(&SINGLE_ELEMENT, || has_at_most_one_element(function, repetition))?;
     candidate.unless(&FIELD_SHARED_ON_PURPOSE, || !shares_by_accident)?;
-    candidate.unless(&HANDLE_FROM_OUTSIDE, || function.path(element).is_outer())?;
-    candidate.unless(&NAMED_HANDLE, || {
-        let named =
-            named_values.get_or_init(|| function.bindings.iter().map(|it| it.value).collect());
-        function.depends_on(element, |input| is_named_handle(function, input, named))
-    })?;
-    Some(report(context, function, repetition, field))
+    let named = named_values.get_or_init(|| function.bindings.iter().map(|it| it.value).collect());
+    let (freshness, fresh_field) = freshness_of(function, (element, repetition.expr), named);
+    candidate.unless(&HANDLE_FROM_OUTSIDE, || freshness == Freshness::FromOutside)?;
+    candidate.unless(&NAMED_HANDLE, || freshness == Freshness::Named)?;
+    Some(report(context, function, repetition, fresh_field.or(field)))
+}
+
+fn is_handle_or_tuple_with_one(function: Func<'_>, element: ValueId) -> bool {
+    let ty = function.ty(element);
+    let is_handle = |&part: &Ty| part.class() == Class::Shared && function.types.is_handle(part);
+    function.types.is_handle(ty) || ty.head() == Head::Tuple && ty.args().iter().any(is_handle)
 }
 
 /// A field in which this very value holds a handle: by its type, or because it is built with one.
@@ -153,12 +160,6 @@ pub fn slots(count: usize) -> Vec<Arc<Mutex<u32>>> {
 }
 ",
 };
-
-fn is_named_handle(function: Func<'_>, value: ValueId, named: &FxHashSet<ValueId>) -> bool {
-    let ty = function.ty(value).without_refs();
-    let is_named = named.contains(&value) || function.path(value).is_outer();
-    is_named && (function.types.has_handle(ty) || function.types.is_handle(ty))
-}
 
 fn report(
     context: &Context<'_>,
