@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     CallPart, Callee, Event, EventId, EventKind, Flow, LoopForm, ModelledCall, Region, RegionId,
-    RegionKind, Test, ValueId,
+    RegionKind, Root, Test, Unresolved, ValueId,
 };
 use crate::base::{Symbol, spend};
 use crate::defs::FnId;
@@ -62,6 +62,17 @@ impl Flow {
     pub fn may_lock(&self) -> bool {
         self.live_events().any(|(id, event)| {
             matches!(event.kind, EventKind::Acquire(_)) || self.callee(id).is_some()
+        })
+    }
+
+    /// Whether it calls a closure that its first parameter holds.
+    pub fn calls_own_field(&self) -> bool {
+        self.live_events().any(|(id, event)| {
+            let EventKind::Call { callee: Callee::Unknown(_, reason), .. } = event.kind else {
+                return false;
+            };
+            reason == Unresolved::StoredCallable
+                && self.path(self.arguments(id)[0]).root == Root::Param(0)
         })
     }
 

@@ -18,6 +18,8 @@ pub struct Interface {
     pub result: Option<Path>,
     /// Aliases inside a result that the function builds: the steps to each, and its path.
     pub parts: Vec<(Vec<Step>, Path)>,
+    /// The same for its error, if it builds only one that has any.
+    pub error_parts: Vec<(Vec<Step>, Path)>,
     /// The guards that the result owns.
     pub guards: Vec<Guard>,
     pub invocations: Vec<Invocation>,
@@ -68,6 +70,7 @@ impl Interface {
         let mut interface = Interface {
             guards: guards.filter(is_own).collect(),
             invocations: first_invocations(flow),
+            error_parts: error_parts(flow),
             is_lazy: !flow.lazy_regions.is_empty(),
             ..Interface::default()
         };
@@ -153,6 +156,20 @@ fn handle_of_every_variant(flow: &Flow, results: &[ValueId]) -> Option<Path> {
         matches!(path, Path { root: Root::Param(0), steps: [Step::Field { shared: true, .. }] })
     };
     if paths.len() > 1 && paths.iter().all(is_own_handle) { paths.into_iter().min() } else { None }
+}
+
+fn error_parts(flow: &Flow) -> Vec<(Vec<Step>, Path)> {
+    if flow.errors.is_empty() || flow.aliases.is_empty() {
+        return Vec::new();
+    }
+    let results = flow.returns().flat_map(|(_, result)| flow.alternatives(result));
+    let mut all = results.filter_map(|result| flow.errors.get(&result)).map(|&error| {
+        let mut parts = Vec::new();
+        collect_parts(flow, flow.path(error), &[], &mut parts);
+        parts
+    });
+    let first = all.find(|parts| !parts.is_empty()).unwrap_or_default();
+    if all.all(|other| other.is_empty() || other == first) { first } else { Vec::new() }
 }
 
 fn collect_parts(flow: &Flow, of: Path, steps: &[Step], parts: &mut Vec<(Vec<Step>, Path)>) {

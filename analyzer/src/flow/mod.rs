@@ -362,6 +362,8 @@ pub struct Flow {
     /// The first value seen at each path that served as a key.
     keys: FxHashMap<Path, ValueId>,
     variants: variants::Variants,
+    /// The error of each result that is given one here. Only kept while the flow is built.
+    errors: FxHashMap<ValueId, ValueId>,
     /// The closures of the iterator that the function returns.
     lazy_regions: Vec<RegionId>,
     partial_calls: Vec<(EventId, CallPart)>,

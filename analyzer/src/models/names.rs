@@ -235,6 +235,7 @@ pub const DEBUG_TRAIT: &str = "Debug";
 pub const DEBUG_BUILDERS: Names = Names(&["field", "entry", "entries", "key", "value"]);
 /// Each method that converts, with the one that it calls on the other type.
 pub const CONVERSIONS: [(&str, &str); 2] = [("into", FROM), ("try_into", "try_from")];
+pub const MAKE_AN_ERROR: Names = Names(&["ok_or", "ok_or_else", "map_err"]);
 pub const FROM: &str = "from";
 pub const DEREF_MUT_TRAIT: &str = "DerefMut";
 /// Derives that make a struct dereference to a field, and the attributes that pick the field.
@@ -254,6 +255,7 @@ pub const CONSTRUCTORS: Names = Names(&["new", "default", "from"]);
 pub const PLAIN_CONSTRUCTORS: Names = Names(&["new", "default"]);
 /// Methods that mean the same on every type.
 pub const UNIVERSAL_METHODS: Names = Names(&["clone", "to_owned", "to_string"]);
+pub const EXTEND: &str = "extend";
 pub const ADD_ONE_ELEMENT: Names = Names(&["push", "push_back", "push_front", "insert"]);
 /// Prefixes: of a method that gives a view of its receiver, and of one that does not wait.
 pub const VIEWS: Names = Names(&["as_"]);

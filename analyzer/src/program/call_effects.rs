@@ -2,7 +2,7 @@
 
 use super::callbacks::Callbacks;
 use super::dispatch::{Target, Targets};
-use super::effect::{Choice, Effect, EffectKind, Effects, Next, instantiate};
+use super::effect::{Choice, Effect, EffectKind, Effects, Next, Subject, instantiate};
 use super::glue::Glue;
 use super::origins::{Origin, Place};
 use super::{Code, Site};
@@ -75,14 +75,17 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(EffectKind) -> bool> Call<'_, F, W> 
                 root @ Root::Param(0) => Path { root, steps }.join(effect.path.steps),
                 _ => effect.path,
             };
-            match self.import(function, Some(ty), index, &Effect { path, ..*effect }) {
-                // An effect can wait for one choice only.
-                Some(effect) if effect.only_with.is_some() && only_with.is_some() => {}
-                Some(effect) => {
-                    effects.push(Effect { only_with: only_with.or(effect.only_with), ..effect })
-                }
-                None => {}
-            }
+            let Some(effect) = self.import(function, Some(ty), index, &Effect { path, ..*effect })
+            else {
+                continue;
+            };
+            // An effect can wait for one choice only. Without that of a field, any instance has it.
+            let only_with = match (only_with, effect.only_with) {
+                (None | Some(Choice { subject: Subject::Field(..), .. }), inner @ Some(_)) => inner,
+                (outer, None | Some(Choice { subject: Subject::Field(..), .. })) => outer,
+                _ => continue,
+            };
+            effects.push(Effect { only_with, ..effect });
         }
     }
 
@@ -123,9 +126,18 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(EffectKind) -> bool> Call<'_, F, W> 
         })
     }
 
+    fn is_in_destructor(&self) -> bool {
+        let (types, function) = (self.code.types, self.site.function);
+        types.self_adt(function).and_then(|adt| types.drop_function(adt)) == Some(function)
+    }
+
     /// Where code out of view can store other closures, only what a closure does to its own owner
     /// counts: that much is tied to the value at hand.
     fn add_callbacks(&self, callbacks: &Callbacks, effects: &mut Effects) {
+        // A guard that runs a closure when it is dropped has its own, which its owner's flow runs.
+        if self.is_in_destructor() {
+            return;
+        }
         for callback in &callbacks.all {
             let (function, region) = (callback.function, callback.closure.region);
             let own = self.code.dispatch.closures.get(&(function, region)).into_iter().flatten();

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use smallvec::SmallVec;
 
 use crate::base::Symbol;
-use crate::defs::FnId;
+use crate::defs::{FieldId, FnId};
 use crate::flow::{
     CallPart, EventId, Flow, Held, Key, Life, ParamVariant, Path, RegionId, Root, Step, Test,
     ValueId, ValueKind, Variant,
@@ -65,6 +65,8 @@ pub enum Subject {
     Generic(Symbol),
     /// What a trait object among the parameters is.
     Param(u32),
+    /// What a trait object in a field of that parameter is.
+    Field(u32, FieldId),
 }
 
 /// An entry in the summary of a function, or of a closure that it stores.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::extractors::{Parameter, first_extractors};
-use crate::defs::{Defs, FnId};
+use crate::defs::{AdtId, Defs, FnId};
 use crate::flow::{Callee, EventId, EventKind, Flow, Path, Root, Step, Unresolved, ValueId};
 use crate::models::Actions;
+use crate::types::Ty;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {
@@ -26,6 +27,8 @@ pub(super) struct Index {
     pub field_values: Vec<Vec<(Site, ValueId)>>,
     /// For each parameter that extracts a framework's state, the first that extracts the same.
     pub first_extractors: FxHashMap<Parameter, Parameter>,
+    /// By generic struct or enum: the type of each value that is built, and where.
+    pub generic_values: FxHashMap<AdtId, Vec<(FnId, Ty)>>,
     pub implied: Vec<Site>,
     /// The calls of closures that the body did not make and was not given.
     pub callback_calls: Vec<Site>,
@@ -41,6 +44,7 @@ impl Index {
             static_uses: vec![Vec::new(); defs.statics.len()],
             field_values: vec![Vec::new(); defs.fields.len()],
             first_extractors: first_extractors(defs, flows),
+            generic_values: FxHashMap::default(),
             implied: Vec::new(),
             callback_calls: Vec::new(),
             sends: Vec::new(),
@@ -61,6 +65,9 @@ impl Index {
     fn add_event(&mut self, flow: &Flow, site: Site) {
         match flow.events[site.event].kind {
             EventKind::Acquire(guard) => self.add_use(flow.guards[guard].lock, site),
+            EventKind::Build { adt, value } if !flow.ty(value).args().is_empty() => {
+                self.generic_values.entry(adt).or_default().push((site.function, flow.ty(value)))
+            }
             EventKind::Implied { .. } => self.implied.push(site),
             EventKind::Call { callee: Callee::Unknown(_, Unresolved::StoredCallable), .. } => {
                 self.callback_calls.push(site)

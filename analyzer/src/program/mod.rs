@@ -9,6 +9,7 @@ mod extractors;
 mod func;
 mod glue;
 mod index;
+mod instances;
 mod origins;
 mod rounds;
 mod slots;

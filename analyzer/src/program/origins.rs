@@ -11,7 +11,7 @@ use crate::base::{spend, without_step_limit};
 use crate::defs::{FieldId, FnId, StaticId};
 use crate::flow::{EventId, EventKind, Flow, Path, Root, ValueId, ValueKind};
 use crate::models::Actions;
-use crate::types::{Head, Substitution, Ty};
+use crate::types::{Head, Substitution, Ty, TypeScope};
 
 const PUTS_IN: Actions = Actions::GROWS.union(Actions::FILLS).union(Actions::STORES);
 
@@ -38,6 +38,7 @@ pub(super) enum Origin {
 pub(super) struct Reaching {
     direct: DashMap<Place, Arc<[Origin]>, FxBuildHasher>,
     types: DashMap<Place, Arc<[Ty]>, FxBuildHasher>,
+    pub set_once: DashMap<FieldId, bool, FxBuildHasher>,
 }
 
 impl Code<'_> {
@@ -52,8 +53,10 @@ impl Code<'_> {
                 _ if !seen.insert(value) || flow.values[value].kind == ValueKind::Failure => {
                     continue;
                 }
-                (Some(origin), _) => origin,
-                _ if let Some(field) = path.last_field() => self.origin_by_field(field),
+                (Some(origin), _) if !is_mixed(flow, path) => origin,
+                _ if let Some(field) = path.last_field() => {
+                    self.origin_by_field(function, path, field)
+                }
                 (_, Root::Param(index)) => {
                     Origin::Place(Place::Chosen(function, Subject::Param(index)))
                 }
@@ -86,10 +89,16 @@ impl Code<'_> {
     }
 
     /// What a generic field holds differs from one instance to the next.
-    fn origin_by_field(self, field: FieldId) -> Origin {
+    fn origin_by_field(self, function: FnId, path: Path, field: FieldId) -> Origin {
         let declared = self.types.of_field(field).innermost();
-        match declared.head() {
-            Head::Param(_) if declared.through_bound().head() != Head::Callable => Origin::Unknown,
+        let is_own_field = path.steps[0].field_id() == Some(field) && path.fields().count() == 1;
+        match (declared.head(), path.root) {
+            (Head::Param(_), _) if declared.through_bound().head() != Head::Callable => {
+                Origin::Unknown
+            }
+            (Head::Dyn(_), Root::Param(index)) if is_own_field && self.is_set_once(field) => {
+                Origin::Place(Place::Chosen(function, Subject::Field(index, field)))
+            }
             _ => Origin::Place(Place::Field(field)),
         }
     }
@@ -126,6 +135,11 @@ impl Code<'_> {
         let args = self.flow(site.function).passed(site.event);
         let index = match subject {
             Subject::Param(index) => Some(index as usize),
+            Subject::Field(index, field) => {
+                let owner = args.get(index as usize);
+                let own = owner.and_then(|&it| self.origins_of_field(site.function, it, field));
+                return own.unwrap_or(vec![Origin::Place(Place::Field(field))]);
+            }
             Subject::Generic(name) => {
                 let known = self.known_types(site, callee, receiver);
                 let given = self.types.substitute(Ty::new(Head::Param(name), &[]), &known);
@@ -153,7 +167,7 @@ impl Code<'_> {
             sites.iter().filter_map(stored).collect::<Vec<_>>()
         };
         match place {
-            Place::Chosen(_, Subject::Generic(_)) => Vec::new(),
+            Place::Chosen(_, Subject::Generic(_) | Subject::Field(..)) => Vec::new(),
             Place::Chosen(function, Subject::Param(index)) => {
                 let given = |&site: &Site| {
                     let args = self.flow(site.function).arguments(site.event);
@@ -184,8 +198,12 @@ impl Code<'_> {
             return Arc::clone(&known);
         }
         let origins: Arc<[Origin]> = match place {
+            Place::Chosen(_, Subject::Field(_, field)) => {
+                [Origin::Place(Place::Field(field))].into()
+            }
             Place::Chosen(function, subject) => (self.index.callers[function.index()].iter())
                 .flat_map(|&site| self.chosen(site, function, None, subject))
+                .chain(self.built_with(function, subject))
                 .collect(),
             _ => (self.inflows(place).into_iter())
                 .flat_map(|(site, value)| self.origins(site.function, value))
@@ -193,6 +211,25 @@ impl Code<'_> {
         };
         self.dispatch.reaching.direct.insert(place, Arc::clone(&origins));
         origins
+    }
+
+    /// A trait's method has callers that do not name it. The values that are built of its type say
+    /// what the parameters of its impl can be.
+    fn built_with(self, method: FnId, subject: Subject) -> Vec<Origin> {
+        let (types, defs) = (self.types, &self.types.defs);
+        let (Subject::Generic(name), Some(adt), Some(_)) =
+            (subject, types.self_adt(method), defs.trait_name(method))
+        else {
+            return Vec::new();
+        };
+        let own = TypeScope::of_function(types, method).self_ty;
+        let origin = |&(function, built): &(FnId, Ty)| {
+            let mut known = Substitution::new();
+            own.bind(built, &mut known);
+            let given = types.substitute(Ty::new(Head::Param(name), &[]), &known);
+            self.origin_by_type(function, given)
+        };
+        self.index.generic_values.get(&adt).into_iter().flatten().filter_map(origin).collect()
     }
 
     /// The types that are seen to get to a place. Code out of view may bring others.
@@ -223,6 +260,17 @@ pub fn store(flow: &Flow, event: EventId) -> Option<(ValueId, ValueId)> {
     }
     let call = flow.modelled(event).filter(|call| call.actions.intersects(PUTS_IN))?;
     Some((call.target, *call.args.get(1..)?.last()?))
+}
+
+/// Whether the type of a value is only that of its first branch or element.
+fn is_mixed(flow: &Flow, path: Path) -> bool {
+    let Root::Fresh(root) = path.root else { return false };
+    path.last_field().is_none()
+        && match flow.values[root].kind {
+            ValueKind::Either(_) => true,
+            ValueKind::Aggregate(_) => flow.ty(root).class().is_collection(),
+            _ => false,
+        }
 }
 
 /// The origin of a value that is an alias of nothing, unless that lies in the `parts` it adds.

@@ -76,6 +76,13 @@ impl Slot {
         slot
     }
 
+    /// The slots that everything in this one came through, the nearest first.
+    pub fn sources(self, program: &Program<'_>) -> impl Iterator<Item = Slot> {
+        let mut seen = FxHashSet::default();
+        let chain = std::iter::successors(self.only_source(program), |it| it.only_source(program));
+        chain.take_while(move |slot| seen.insert(*slot))
+    }
+
     fn only_source(self, program: &Program<'_>) -> Option<Slot> {
         if let Slot::Local(function, path @ Path { root: Root::Param(index), .. }) = self
             && let Some(&(first, index)) = program.index.first_extractors.get(&(function, index))

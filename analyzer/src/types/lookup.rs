@@ -61,6 +61,9 @@ impl Types<'_> {
         fitting.retain(|id| self.defs.is_of_outside_trait(*id));
         prefer(&mut fitting, |id| takes(self, id, others));
         prefer(&mut fitting, |id| takes(self, id, operands));
+        // A comparison borrows its operands.
+        let borrowed: Vec<Ty> = others.iter().map(|other| other.reference(false)).collect();
+        prefer(&mut fitting, |id| takes(self, id, &borrowed));
         only_header(self, &fitting)
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::flow::{EventId, Path, Root, Step};
+use crate::flow::{EventId, Path, Root, Step, ValueKind};
 use crate::program::{Func, Program, store};
 
 /// Whether `inner` leads from an element behind the lock `outer` back to that lock. That is so if
@@ -39,8 +39,20 @@ fn stores_such(
         return false;
     }
     let from_added = inside[to_target.len()..].iter().skip_while(|step| is_element(step));
-    let pointer = from_added.fold(user.path(added), |path, &step| user.project(path, step));
+    let pointer = from_added.fold(user.path(added), |path, &step| match step {
+        Step::Element(_) if let Some(element) = any_element(user, path) => element,
+        _ => user.project(path, step),
+    });
     are_one(program, user, lock, pointer)
+}
+
+/// Of a collection that is written out or collected here.
+fn any_element(function: Func<'_>, collection: Path) -> Option<Path> {
+    let Path { root: Root::Fresh(root), steps: [] } = collection else { return None };
+    let is_filled =
+        matches!(function.values[root].kind, ValueKind::Wrap(_) | ValueKind::Aggregate(_));
+    let element = function.operands(root).first().map(|&element| function.path(element));
+    if is_filled { element } else { None }
 }
 
 fn is_element(step: &Step) -> bool {

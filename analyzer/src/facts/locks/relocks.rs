@@ -129,12 +129,21 @@ fn is_same_lock(function: Func<'_>, first: Path, second: Path) -> bool {
         .take_while(|(a, b)| a == b && !matches!(a, Step::Field { shared: true, .. }))
         .count();
     let [first, second] = [first, second].map(|path| path.prefix(path.steps.len() - common_end));
-    if !is_handle_field(first) || !is_handle_field(second) {
+    if !is_handle_field(first) || first.last_field() == second.last_field() {
         return false;
     }
-    let source = |path| Some(Slot::of(function, path)?.canonical(function.program));
-    first.last_field() != second.last_field()
-        && source(first).is_some_and(|slot| Some(slot) == source(second))
+    let (program, slot) = (function.program, |path| Slot::of(function, path));
+    let (Some(held), Some(wanted)) = (slot(first), slot(second)) else { return false };
+    if is_handle_field(second) {
+        return held.canonical(program) == wanted.canonical(program);
+    }
+    // Two elements of a collection can be from one field of two instances, but not from one local.
+    matches!(second.steps.last(), Some(Step::Field { shared: true, .. }))
+        && !second.is_copy()
+        && held
+            .sources(program)
+            .filter(|slot| matches!(slot, Slot::Local(..)))
+            .any(|local| wanted.sources(program).any(|other| other == local))
 }
 
 fn is_handle_field(path: Path) -> bool {

@@ -181,7 +181,9 @@ impl<'b> Builder<'b, '_> {
             names::OK => self.wrap(Ty::model(known.result, &[self.ty(inner)]), inner),
             names::ERR => {
                 self.release(inner);
-                self.fresh(Ty::model(known.result, &[]), ValueKind::Failure)
+                let failure = self.fresh(Ty::model(known.result, &[]), ValueKind::Failure);
+                self.flow.errors.insert(failure, inner);
+                failure
             }
             name if names::TRANSPARENT_CONSTRUCTORS.contains(name) => inner,
             _ => return None,

@@ -5,8 +5,10 @@
 
 use super::row_call::RowCall;
 use super::state::Holding;
-use super::{Builder, Guards};
-use crate::flow::{EventId, EventKind, Guard, Implied, Life, Path, Root, Step, ValueId, ValueKind};
+use super::{Builder, Guards, Values};
+use crate::flow::{
+    EventId, EventKind, Guard, Implied, Life, Path, Root, Step, Timing, ValueId, ValueKind,
+};
 use crate::models::{Actions, LockKind, Mode};
 use crate::syntax::{Closure, ExprId, ExprKind, LocalId};
 
@@ -108,7 +110,28 @@ impl<'b> Builder<'b, '_> {
         let place = if drops_it && !is_local { self.expr } else { made.expr };
         let outer = std::mem::replace(&mut self.expr, place);
         self.imply(Implied::Drop, value);
+        self.run_deferred_closures(value);
         self.expr = outer;
+    }
+
+    /// Runs the closures that a value was built with, if its `Drop` calls them.
+    fn run_deferred_closures(&mut self, guard: ValueId) {
+        let destructor = self.ty(guard).adt().and_then(|adt| self.types.drop_function(adt));
+        let (Some(destructor), Some(_)) = (destructor, self.state.tail) else { return };
+        let closures = self.closures_in(guard);
+        if closures.is_empty() || !self.interface(destructor).is_some_and(|it| it.calls_own_field())
+        {
+            return;
+        }
+        for closure in closures {
+            self.run_with(closure, &[], Timing::Maybe);
+        }
+    }
+
+    /// Those in a struct literal, or among the arguments of its constructor.
+    fn closures_in(&self, owner: ValueId) -> Values {
+        let parts = self.flow.operands(owner).into_iter().flat_map(|part| self.flow.contents(part));
+        parts.filter(|&part| matches!(self.flow.values[part].kind, ValueKind::Thunk(_))).collect()
     }
 
     /// Ends the life of what these holdings own, newest first.

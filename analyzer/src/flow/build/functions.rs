@@ -314,12 +314,7 @@ impl Builder<'_, '_> {
         }
         let mut result = self.import_alias(call, interface, ty);
         let path = self.path(result);
-        for (steps, alias) in &interface.parts {
-            if let Some((&last, before)) = steps.split_last() {
-                let owner = before.iter().fold(path, |path, &step| self.flow.project(path, step));
-                self.flow.aliases.insert((owner, last), self.flow.rebase(*alias, call.args));
-            }
-        }
+        self.import_parts(&interface.parts, call.args, path);
         if let Some(pointer) = interface.pointer {
             self.note_pointer_inside(result, call.args, pointer);
         }
@@ -332,7 +327,17 @@ impl Builder<'_, '_> {
             self.flow.values[result].guard = Some(first);
         }
         self.owners.give(result, &held);
+        self.import_error(interface, call.args, result);
         result
+    }
+
+    pub(super) fn import_parts(&mut self, parts: &[(Vec<Step>, Path)], args: &[ValueId], of: Path) {
+        for (steps, alias) in parts {
+            if let Some((&last, before)) = steps.split_last() {
+                let owner = before.iter().fold(of, |path, &step| self.flow.project(path, step));
+                self.flow.aliases.insert((owner, last), self.flow.rebase(*alias, args));
+            }
+        }
     }
 
     /// The result, with the path and the borrow that the interface gives it.

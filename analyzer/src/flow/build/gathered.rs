@@ -4,7 +4,7 @@ use super::row_call::RowCall;
 use super::state::{Holding, Scope, State};
 use super::{Builder, Guards};
 use crate::flow::{Guard, GuardId, Held, Key, Life, List, RegionId, RegionKind, Root, ValueId};
-use crate::models::{Actions, names};
+use crate::models::{Actions, Class, names};
 use crate::syntax::ExprKind;
 
 impl<'b> Builder<'b, '_> {
@@ -20,8 +20,10 @@ impl<'b> Builder<'b, '_> {
         let Some(method) = self.body.method(self.expr) else { return false };
         let ExprKind::Local(local) = *self.body.kind(method.receiver) else { return false };
         let guards = self.lock_guards_of(added);
+        let keeps_guards = names::ADD_ONE_ELEMENT.contains(&call.name)
+            || call.name == names::EXTEND && self.ty(added).class() != Class::Iterator;
         if guards.is_empty()
-            || !names::ADD_ONE_ELEMENT.contains(&call.name)
+            || !keeps_guards
             || !self.ty(collection).class().is_collection()
             || self.read_local(local) != collection
         {

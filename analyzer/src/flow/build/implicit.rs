@@ -1,9 +1,9 @@
 //! Calls that the source does not spell out: formatting, operators and conversions.
 
-use super::{Builder, TargetKind, Values};
+use super::{Builder, Values};
 use crate::base::Symbol;
-use crate::flow::{CallTarget, Callee, EventId, EventKind, Implied, RegionId, ValueId, ValueKind};
-use crate::models::{Class, names};
+use crate::flow::{CallTarget, EventId, EventKind, Implied, ValueId, ValueKind};
+use crate::models::names;
 use crate::syntax::{FormatTrait, MacroCall};
 use crate::types::{Head, MAX_DEREFS, Substitution, Ty};
 
@@ -87,24 +87,6 @@ impl Builder<'_, '_> {
         let function = self.types.conversion(Symbol::from(name), self.ty(value), wanted)?;
         self.resolved(method, self.ty(value), CallTarget::Function(function));
         Some(self.call_function(function, &[value], Substitution::new()))
-    }
-
-    /// A `?` converts the error to that of the function. That of a closure is not known.
-    pub(super) fn convert_error(&mut self, result: ValueId) {
-        let (given, output) = (self.ty(result), self.types.signature(self.function).output);
-        let frames = self.targets.iter().filter(|target| target.kind == TargetKind::Frame);
-        if given.class() != Class::Result || output.arg(1).is_unknown() {
-            return;
-        }
-        if frames.count() == 1
-            && self.flow.regions[self.region].thread == RegionId::BODY
-            && let Some(function) =
-                self.types.conversion(Symbol::from(names::FROM), given.arg(1), output.arg(1))
-            && !given.arg(1).is_unknown()
-        {
-            let error = self.derived(given.arg(1), &[result]);
-            self.emit_call(Callee::Function(function), &[error], output.arg(1));
-        }
     }
 
     /// The first use of a lazy static runs its initializer.

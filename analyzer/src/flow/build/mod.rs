@@ -5,6 +5,7 @@ mod control;
 mod described;
 mod destructors;
 mod dominators;
+mod errors;
 mod exprs;
 mod functions;
 mod gathered;
@@ -134,6 +135,7 @@ pub(super) fn build(types: &Types<'_>, callees: Callees<'_>, function: FnId) -> 
     let of_enum = types.self_adt(function).is_some_and(|adt| defs.adts[adt].syntax.is_enum);
     let is_enum_getter = of_enum && syntax.has_self && syntax.params.len() == 1;
     flow.interface = Interface::of(&flow, function, &returned_guards, is_enum_getter);
+    flow.errors = FxHashMap::default();
     flow.values.shrink_to_fit();
     flow.events.shrink_to_fit();
     flow.operands.shrink_to_fit();

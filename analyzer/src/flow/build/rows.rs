@@ -78,6 +78,7 @@ impl<'b> Builder<'b, '_> {
         self.drop_removed(&call, result);
         self.hand_over(&call, result);
         self.watch_result(&call, result);
+        self.note_error(&call, result);
         for event in [call.event, call.spawn].into_iter().flatten() {
             self.flow.events[event].kind.set_result(result);
         }
