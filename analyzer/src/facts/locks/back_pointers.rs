@@ -1,38 +1,48 @@
-//! Elements of locked data that point back at the lock which they are behind.
+//! Elements that point back at a lock of the value which holds them.
 
 use rustc_hash::FxHashSet;
 
 use crate::flow::{EventId, Path, Root, Step, ValueKind};
 use crate::program::{Func, Program, store};
 
-/// Whether `inner` leads from an element behind the lock `outer` back to that lock. That is so if
-/// some code puts an element there whose own pointer is to the same lock.
-pub(super) fn leads_back(function: Func<'_>, outer: Path, inner: Path) -> bool {
-    let inner = inner.original();
-    if !outer.is_definite() || !inner.starts_with(outer.push(Step::Data)) {
-        return false;
-    }
-    let inside = &inner.steps[outer.steps.len()..];
-    let is_pointer = |step: &Step| matches!(step, Step::Field { shared: true, .. });
-    let program = function.program;
-    inside.iter().any(is_pointer)
-        && program.uses(outer).any(|(user, event)| stores_such(program, user, event, outer, inside))
+/// Two ways from one owner to a lock.
+#[derive(Clone, Copy)]
+struct Ways {
+    owner: Path,
+    direct: &'static [Step],
+    /// Through an element or locked data, and then a pointer.
+    inside: &'static [Step],
 }
 
-/// `inside` are the steps from the lock to itself.
-fn stores_such(
-    program: &Program<'_>,
-    user: Func<'_>,
-    event: EventId,
-    outer: Path,
-    inside: &[Step],
-) -> bool {
+/// Whether `inner` leads from something that a value holds back to the lock `outer` of that value.
+/// That is so if some code puts an element there whose own pointer is to the same lock.
+pub(super) fn leads_back(function: Func<'_>, outer: Path, inner: Path) -> bool {
+    let inner = inner.original();
+    if !outer.is_definite() || outer.root != inner.root {
+        return false;
+    }
+    let common = outer.steps.iter().zip(inner.steps).take_while(|(a, b)| a == b).count();
+    let (direct, inside) = (&outer.steps[common..], &inner.steps[common..]);
+    let is_pointer = |step: &Step| matches!(step, Step::Field { shared: true, .. });
+    let Some(entry) = inside.iter().position(|step| is_element(step) || *step == Step::Data) else {
+        return false;
+    };
+    let (program, ways) = (function.program, Ways { owner: outer.prefix(common), direct, inside });
+    let mut uses = program.uses(inner.prefix(common + entry));
+    inside[entry..].iter().any(is_pointer)
+        && uses.any(|(user, event)| stores_such(program, user, event, ways))
+}
+
+fn stores_such(program: &Program<'_>, user: Func<'_>, event: EventId, ways: Ways) -> bool {
     let Some((target, added)) = store(user.flow, event) else { return false };
-    let target = user.path(target);
-    let Some(lock) = target.lock() else { return false };
-    let to_target = &target.steps[lock.steps.len()..];
+    let (target, inside) = (user.path(target), ways.inside);
+    let Some(start) = target.steps.iter().rposition(|step| *step == inside[0]) else {
+        return false;
+    };
+    let (owner, to_target) = (target.prefix(start), &target.steps[start..]);
     let is_like = |(a, b): (&Step, &Step)| a == b || is_element(a) && is_element(b);
-    if lock.in_any_instance() != outer.in_any_instance()
+    let lock = owner.join(ways.direct);
+    if lock.in_any_instance() != ways.owner.join(ways.direct).in_any_instance()
         || inside.len() <= to_target.len()
         || !to_target.iter().zip(inside).all(is_like)
     {
