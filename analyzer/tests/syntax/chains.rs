@@ -1,9 +1,9 @@
-//! Plain chains are read without syn, and have to come out as syn would have them.
+//! Plain chains and types are read without syn, and have to come out as syn would have them.
 
 use proptest::prelude::*;
 
 use crate::properties::config;
-use crate::{assert_body, body_of, print};
+use crate::{CURRENT, assert_body, body_of, parse_whole, print};
 
 /// Code with `«` and `»` around each operand, which parentheses keep from being a plain chain.
 fn operand() -> impl Strategy<Value = String> {
@@ -23,8 +23,44 @@ fn operand() -> impl Strategy<Value = String> {
     })
 }
 
+fn ty() -> impl Strategy<Value = String> {
+    let leaves = ["u8", "Self", "crate::a::r#B", "()", "_", "!", "A<'_>", "T::Item", "::a::B"];
+    let forms = [
+        "&#",
+        "&'a mut #",
+        "&&#",
+        "[#]",
+        "[#; 2]",
+        "(#)",
+        "(#,)",
+        "(#, #)",
+        "a::B<#>",
+        "B<'a, #, #,>",
+        "B<#>::C",
+        "B<Item = #>",
+        "Box<dyn Fn(#) -> #>",
+        "*const #",
+    ];
+    let leaf = prop::sample::select(leaves.to_vec()).prop_map(str::to_owned);
+    leaf.prop_recursive(10, 20, 1, move |inner| {
+        let form = prop::sample::select(forms.to_vec());
+        (form, inner).prop_map(|(form, inner)| form.replace('#', &inner))
+    })
+}
+
 proptest! {
     #![proptest_config(config())]
+
+    #[test]
+    fn a_type_is_lowered_as_syn_reads_it(ty in ty()) {
+        let [plain, by_syn] = [ty.clone(), format!("({ty})")].map(|ty| {
+            let text = format!(
+                "fn f<T: A>(S {{ a: b }}: {ty}) -> {ty} where T: B; struct S<T: A> {{ pub a: {ty} }}"
+            );
+            print::items(&parse_whole(&text, CURRENT).items)
+        });
+        prop_assert_eq!(plain, by_syn);
+    }
 
     #[test]
     fn a_chain_is_lowered_as_syn_reads_it(code in operand()) {

@@ -78,18 +78,12 @@ impl Chains {
 
     /// A path or a literal, with as many suffixes as are plain.
     fn operand(&mut self, tokens: &Tokens, first: usize, depth: usize) -> Option<usize> {
-        let mut last = first;
-        if is_segment(tokens, first) {
-            while tokens.is_pair(last + 1, b"::") && is_segment(tokens, last + 3) {
-                last += 3;
-            }
-            self.parts.push(Part::Path { first, last });
-        } else if is_literal(tokens, first) {
-            self.parts.push(Part::Literal(first));
-        } else {
-            return None;
-        }
-        let mut end = last + 1;
+        let (head, mut end) = match last_segment(tokens, first) {
+            Some(last) => (Part::Path { first, last }, last + 1),
+            None if is_literal(tokens, first) => (Part::Literal(first), first + 1),
+            None => return None,
+        };
+        self.parts.push(head);
         loop {
             let known = self.parts.len();
             let Some((part, next)) = self.suffix(tokens, end, depth) else {
@@ -155,6 +149,15 @@ impl Chains {
         self.parts.push(Part::Prefix(at));
         Some(end)
     }
+}
+
+/// Of the path without generic arguments that starts here.
+pub fn last_segment(tokens: &Tokens, first: usize) -> Option<usize> {
+    let mut last = is_segment(tokens, first).then_some(first)?;
+    while tokens.is_pair(last + 1, b"::") && is_segment(tokens, last + 3) {
+        last += 3;
+    }
+    Some(last)
 }
 
 fn is_segment(tokens: &Tokens, at: usize) -> bool {

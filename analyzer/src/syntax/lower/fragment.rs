@@ -4,7 +4,8 @@
 //! empty, and comments, the arguments of macros and nested items are left out. A span's column
 //! then indexes a table of tokens, which is far cheaper than `Span::byte_range`, and no token is
 //! parsed again for each macro or item around it. Names and values are read from the source.
-//! A plain chain of fields and calls is written as `true`, the operand that syn reads fastest.
+//! A plain chain of fields and calls is written as `true`, the operand that syn reads fastest,
+//! and a plain type as `_`.
 
 use proc_macro2::Span;
 use proc_macro2::extra::DelimSpan;
@@ -12,6 +13,7 @@ use syn::parse::{ParseStream, Parser};
 
 use super::chains::Chains;
 use super::legacy::Legacy;
+use super::plain_types::{self, PlainType};
 use crate::base::{Range, Symbol};
 use crate::syntax::SyntaxError;
 use crate::syntax::scan::attributes::Attributes;
@@ -20,11 +22,12 @@ use crate::syntax::scan::{Kind, Tokens, split};
 pub struct Fragment<'a> {
     pub tokens: &'a Tokens<'a>,
     pub chains: Chains,
+    plain_types: Vec<PlainType>,
     outline: String,
     /// For each byte of the outline, the token that it stands for.
     token_at: Vec<u32>,
     first: usize,
-    /// How many tokens the outline has, with those of its chains.
+    /// How many tokens the outline has, with those of its chains and plain types.
     pub size: usize,
 }
 
@@ -38,17 +41,36 @@ impl<'a> Fragment<'a> {
         let mut fragment = Self {
             tokens,
             chains: Chains::new(tokens.text(run.start) == "fn"),
+            plain_types: Vec::new(),
             outline: String::with_capacity(capacity),
             token_at: Vec::with_capacity(capacity),
             first: run.start,
             size: 0,
         };
         let mut at = run.start;
-        while at < run.end {
-            at = fragment.write_next(at, legacy);
-            fragment.size += 1;
+        if legacy.is_none() {
+            for plain in plain_types::of_item(tokens, run.clone()) {
+                at = fragment.write_run(at..plain.tokens.start, legacy);
+                if at == plain.tokens.start {
+                    fragment.write(" _ ", at);
+                    fragment.size += plain.tokens.len();
+                    at = plain.tokens.end;
+                    fragment.plain_types.push(plain);
+                }
+            }
         }
+        fragment.write_run(at..run.end, legacy);
         fragment
+    }
+
+    /// Returns the next token to write.
+    fn write_run(&mut self, run: std::ops::Range<usize>, legacy: Option<&Legacy>) -> usize {
+        let mut at = run.start;
+        while at < run.end {
+            at = self.write_next(at, legacy);
+            self.size += 1;
+        }
+        at
     }
 
     pub fn write(&mut self, text: &str, token: usize) {
@@ -220,8 +242,14 @@ impl<'a> Fragment<'a> {
 
     /// Without `'`, and `None` for `'_`.
     pub fn lifetime(&self, lifetime: &syn::Lifetime) -> Option<Symbol> {
-        let name = self.tokens.text(self.token(lifetime.apostrophe)).strip_prefix('\'')?;
-        (name != "_").then(|| Symbol::from(name.strip_prefix("r#").unwrap_or(name)))
+        self.tokens.lifetime(self.token(lifetime.apostrophe))
+    }
+
+    /// The type that a `_` of the outline stands for, unless the source has a `_` there too.
+    pub fn plain_type(&self, placeholder: &syn::TypeInfer) -> Option<&PlainType> {
+        let token = self.token(placeholder.underscore_token.span);
+        let index = self.plain_types.binary_search_by_key(&token, |it| it.tokens.start).ok()?;
+        Some(&self.plain_types[index])
     }
 
     /// The attributes that `write_attribute` left a mark for.

@@ -17,6 +17,7 @@ mod legacy;
 mod macros;
 mod operators;
 mod patterns;
+mod plain_types;
 mod select;
 mod statics;
 mod types;

@@ -43,6 +43,7 @@ impl Fragment<'_> {
                 TypeRef::Bounds(Box::new([bound]))
             }
             Type::Never(_) => TypeRef::Never,
+            Type::Infer(infer) if let Some(plain) = self.plain_type(infer) => plain.ty.clone(),
             _ => TypeRef::Unknown,
         }
     }
@@ -193,6 +194,9 @@ impl Fragment<'_> {
             Type::FnPtr(function) => self.call_end(&function.paren_token, &function.output)?,
             Type::Macro(call) => self.group_range(call.mac.delimiter.span()),
             Type::Never(never) => self.range(never.bang_token.span),
+            Type::Infer(infer) if let Some(plain) = self.plain_type(infer) => {
+                self.tokens.range(plain.tokens.end - 1)
+            }
             Type::Infer(infer) => self.range(infer.underscore_token.span),
             _ => return None,
         })

@@ -79,6 +79,12 @@ impl<'a> Tokens<'a> {
         intern(self.name(at))
     }
 
+    /// Without `'`, and `None` for `'_`.
+    pub fn lifetime(&self, at: usize) -> Option<Symbol> {
+        let name = self.text(at).strip_prefix('\'')?;
+        (name != "_").then(|| intern(name.strip_prefix("r#").unwrap_or(name)))
+    }
+
     /// The closing bracket of a group, or else the token itself.
     pub fn last(&self, at: usize) -> usize {
         self.get(at).last as usize
