@@ -11,7 +11,7 @@ mod store;
 mod values;
 mod variants;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use interface::{Interface, Invocation, Timing};
 pub use path::{Key, Path, Root, Step};
@@ -359,6 +359,7 @@ pub struct Flow {
     timeouts: Vec<std::ops::Range<EventId>>,
     /// Fields that are known to hold an alias of something else.
     aliases: FxHashMap<(Path, Step), Path>,
+    roots_with_aliases: FxHashSet<Root>,
     /// The first value seen at each path that served as a key.
     keys: FxHashMap<Path, ValueId>,
     variants: variants::Variants,

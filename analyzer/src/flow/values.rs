@@ -158,6 +158,11 @@ impl Flow {
         alias.copied().unwrap_or_else(|| path.push(step))
     }
 
+    pub(super) fn add_alias(&mut self, owner: Path, step: Step, alias: Path) {
+        self.roots_with_aliases.insert(owner.root);
+        self.aliases.insert((owner, step), alias);
+    }
+
     /// A callee's key, in terms of this body.
     pub fn rebase_key(&self, key: Key, args: &[ValueId]) -> Key {
         match key {
@@ -180,7 +185,8 @@ impl Flow {
         if base.steps.is_empty() && self.aliases.is_empty() {
             return Path { root: base.root, steps: path.steps };
         }
-        if self.aliases.is_empty() {
+        // Going step by step interns every prefix.
+        if !self.roots_with_aliases.contains(&base.root) {
             return base.join(path.steps);
         }
         path.steps.iter().fold(base, |path, &step| self.project(path, step))

@@ -335,7 +335,7 @@ impl Builder<'_, '_> {
         for (steps, alias) in parts {
             if let Some((&last, before)) = steps.split_last() {
                 let owner = before.iter().fold(of, |path, &step| self.flow.project(path, step));
-                self.flow.aliases.insert((owner, last), self.flow.rebase(*alias, args));
+                self.flow.add_alias(owner, last, self.flow.rebase(*alias, args));
             }
         }
     }

@@ -322,7 +322,7 @@ impl Builder<'_, '_> {
         if self.types.has_links(self.ty(value))
             && self.flow.values[value].kind != ValueKind::Failure
         {
-            self.flow.aliases.insert((self.path(owner), step), self.path(value));
+            self.flow.add_alias(self.path(owner), step, self.path(value));
         }
     }
 

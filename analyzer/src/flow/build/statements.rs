@@ -160,7 +160,7 @@ impl Builder<'_, '_> {
             self.ty(owner).without_refs().adt().and_then(|adt| self.defs.field(adt, 0, *name));
         if self.ty(place).class() != Class::Option && self.types.has_handle(self.ty(place)) {
             let step = field.map_or(Step::Named(*name), |field| Step::field(self.types, field));
-            self.flow.aliases.insert((self.path(owner), step), self.path(value));
+            self.flow.add_alias(self.path(owner), step, self.path(value));
         }
     }
 
