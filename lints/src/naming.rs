@@ -51,7 +51,8 @@ pub const GIVING_ACCESS: Words = Words("lock locked write guard handle shared sh
 pub const GETTER_PREFIX: &str = "get_";
 pub const CONSTRUCTING: Words = Words("new create open");
 pub const INITIALIZING: Words = Words("init initialize setup");
-pub const VALIDATING: Words = Words("validate check verify new");
+pub const CHECKING: Words =
+    Words("validate validated check checked verify ensure require assert admit sanitize");
 pub const DECODING: Words = Words("decode parse deserialize");
 /// The methods in which a type works through its own states.
 pub const STEPPING_OWN_STATE: Words = Words("drop poll");
@@ -88,6 +89,8 @@ pub const POINTER_TYPE: Words = Words("ref ptr");
 pub const SPEC: Words = Words("spec");
 /// Not a word, so that it also ends `HTTPSpec`.
 pub const SPEC_TYPE_SUFFIX: &str = "Spec";
+/// The methods that two paths of a shutdown may both call.
+pub const STOPPING: Words = Words("stop shutdown close");
 
 /// What an empty value is no stand-in for.
 pub const IDENTIFYING: Words = Words(

@@ -52,6 +52,11 @@ impl Flow {
         Variant::Unknown
     }
 
+    /// The variant that the value of an `Assume` turns out to be, or not to be.
+    pub fn tested_variant(&self, event: EventId) -> Option<u32> {
+        self.variants.tested.get(&event).copied()
+    }
+
     /// The variant of a parameter that a condition is about, and whether the parameter is that.
     pub fn variant_test(&self, event: EventId) -> Option<(ParamVariant, bool)> {
         let &variant = self.variants.tested.get(&event)?;

@@ -14,12 +14,13 @@ pub use user::{BUILTIN_LOCKS, LockForm, LockMethod, Locking, UserModels};
 
 use crate::base::Symbol;
 
-const TABLES: [&str; 5] = [
+const TABLES: [&str; 6] = [
     include_str!("core.table"),
     include_str!("collections.table"),
     include_str!("locks.table"),
     include_str!("tasks.table"),
     include_str!("libraries.table"),
+    include_str!("services.table"),
 ];
 
 /// An item's crate, its name, and the segment between them that comes last. Re-exports make the
@@ -214,6 +215,16 @@ impl Models {
     /// Whether this holds a whole value that a store replaces.
     pub fn is_swap(&self, family: Family) -> bool {
         ["ArcSwap", "ArcSwapOption"].iter().any(|name| self.named(Symbol::from(name)) == family)
+    }
+
+    /// Whether this type holds what a web framework has deserialized.
+    pub fn is_request_body(&self, family: Family) -> bool {
+        self.named(Symbol::from("RequestBody")) == family
+    }
+
+    /// Whether this type holds a message of gRPC.
+    pub fn carries_message(&self, family: Family) -> bool {
+        ["Request", "Streaming"].iter().any(|name| self.named(Symbol::from(name)) == family)
     }
 
     /// The name under which the table lists a package.

@@ -241,6 +241,7 @@ pub const DEREF_MUT_TRAIT: &str = "DerefMut";
 /// Derives that make a struct dereference to a field, and the attributes that pick the field.
 pub const DEREF_DERIVES: Names = Names(&["Deref", "Shrinkwrap"]);
 pub const DEREF_ATTRIBUTES: Names = Names(&["deref", "target", "shrinkwrap"]);
+pub const INTO_INNER: &str = "into_inner";
 pub const TAKE: &str = "take";
 /// What a call of a closure goes by, as in `Fn::call`.
 pub const CALL_OPERATOR: &str = "call";
@@ -290,6 +291,10 @@ pub fn is_acquisition(method: &str) -> bool {
 pub const DATA_LOADERS: Words = Words("load decode parse");
 /// How the types of those crates end that are not data.
 pub const NOT_DATA_TYPES: Words = Words("builder client api server");
+/// How the elements of a list or map in their data are reached.
+pub const ELEMENT_LOOKUPS: Names = Names(&["get", "get_mut"]);
+pub const END_ELEMENTS: Names = Names(&["first", "first_mut", "last", "last_mut"]);
+pub const ALL_ELEMENTS: Names = Names(&["values", "values_mut", "into_values"]);
 /// How the methods of their data start that compute something, rather than return a field.
 pub const NOT_GETTERS: Words = Words(
     "build try to into parse write encode decode serialize validate save next lock read send recv \
@@ -401,6 +406,36 @@ pub const VIEW_PREFIXES: Names = Names(&["as_"]);
 /// Other methods whose result is missing whenever their receiver is.
 pub const KEEPS_ABSENCE: Names =
     Names(&["and_then", "cloned", "copied", "into_option", "ok_or", "ok_or_else", "context"]);
+/// Methods that run their last closure only on a payload.
+pub const PAYLOAD_READERS: Names =
+    Names(&[MAP, AND_THEN, FILTER, IS_SOME_AND, IS_NONE_OR, "inspect", "map_or", "map_or_else"]);
+pub const MAP: &str = "map";
+pub const AND_THEN: &str = "and_then";
+pub const IS_SOME_AND: &str = "is_some_and";
+pub const IS_NONE_OR: &str = "is_none_or";
+pub const PIN_SETTER: &str = "set";
+pub const FILTER: &str = "filter";
+pub const FLATTEN: &str = "flatten";
+pub const ZIP: &str = "zip";
+pub const SOME_IF_TRUE: Names = Names(&["then", "then_some"]);
+/// Methods that give `None` for a key that is not there.
+pub const LOOKUPS: Names = Names(&["get", "remove"]);
+/// How the methods start that fill the vacant entry of a map, and the one that takes no value.
+pub const ENTRY_FILLERS: Names = Names(&["or_insert"]);
+pub const ENTRY_DEFAULT: &str = "or_default";
+pub const FROM_TRAIT: &str = "From";
+/// What the libraries call their ways to deserialize, beside those in the tables.
+pub const DESERIALIZERS: Names = Names(&[
+    "json",
+    "into_json",
+    "deserialize",
+    "try_deserialize",
+    "from_str",
+    "from_slice",
+    "from_reader",
+    "from_value",
+]);
+pub const SERIALIZE_DERIVE: &str = "Serialize";
 /// Methods that give a std `Option` by value, whatever kind of option they are called on.
 pub const OPTION_SHARED_VIEW: &str = "as_ref";
 pub const OPTION_MUTABLE_VIEWS: Names = Names(&["as_mut", "as_deref_mut"]);
@@ -460,7 +495,7 @@ pub const DESERIALIZE_DERIVE: &str = "Deserialize";
 pub const DEFAULT_DERIVE: &str = "Default";
 /// The attributes under which the program, and not the input, may fill a field.
 pub const SERDE_COMPUTED: Names = Names(&[
-    "serde(default)",
+    "serde(default=)",
     "serde(skip)",
     "serde(skip_serializing)",
     "serde(skip_deserializing)",
@@ -477,6 +512,10 @@ pub const CUSTOM_RESOURCE_ATTRIBUTE: &str = "kube";
 pub const CUSTOM_RESOURCE_METADATA: Names = Names(&["kube", "core", OBJECT_METADATA_TYPE]);
 /// What a Kubernetes server sets on every object, and where.
 pub const OBJECT_IDENTITY_FIELDS: Words = Words("name namespace uid generation");
+/// What it sets too, but not on a list.
+pub const OBJECT_HISTORY_FIELDS: Names = Names(&["resource_version", "creation_timestamp"]);
+pub const LIST_TYPE_SUFFIX: &str = "List";
+pub const OBJECT_STATUS_FIELD: &str = "status";
 pub const OBJECT_IDENTITY_GETTERS: Names = Names(&["namespace", "uid"]);
 pub const OBJECT_METADATA_FIELD: &str = "metadata";
 pub const OBJECT_METADATA_TYPE: &str = "ObjectMeta";

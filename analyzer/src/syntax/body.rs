@@ -246,6 +246,8 @@ pub struct Arm {
 pub struct SelectArm {
     /// Absent for `else`, `default` and `complete`.
     pub source: Option<(PatId, ExprId)>,
+    /// tokio's `, if condition`, which is evaluated as a statement before the `select!`.
+    pub precondition: Option<ExprId>,
     pub body: ExprId,
 }
 

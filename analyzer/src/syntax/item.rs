@@ -178,7 +178,7 @@ pub struct Field {
     /// Its doc comments. Empty if it has none, or if a macro made it.
     pub docs: Range,
     /// The first path segment of each attribute, such as `prost`, and for `serde` also each
-    /// key, such as `serde(default)` and `serde(skip)`.
+    /// key, such as `serde(skip)`, and `serde(default=)` if it has a value.
     pub attributes: Vec<Symbol>,
     pub conditions: Conditions,
 }

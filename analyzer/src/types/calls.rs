@@ -77,6 +77,12 @@ impl<'w> Types<'w> {
         let known = self.defs.known;
         let row = |family| self.defs.models.method(family, name);
         match ty.head() {
+            // A part of outside data may be an option, and is no iterator.
+            Head::Foreign { name: None, origin: Some(_) }
+                if takes_closure && let Some(row) = row(known.option) =>
+            {
+                Some(row)
+            }
             Head::Unknown | Head::Foreign { .. } | Head::Param(_) if takes_closure => {
                 let adaptor = row(known.iterator).filter(|row| row.actions.contains(Actions::EACH));
                 row(known.any).or(adaptor).or(row(known.option))

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Head, Substitution, Ty, Types};
 use crate::base::{Symbol, limits};
 use crate::defs::{AliasId, FnId, ImplId, ModuleId, Namespace, Owner, Res};
-use crate::models::{Class, LockKind, names};
+use crate::models::{Class, DataOrigin, LockKind, names};
 use crate::syntax::{Generics, NamePath, TypeRef};
 
 /// What the names in a type can refer to.
@@ -208,6 +208,14 @@ impl<'t, 'w> Lowering<'t, 'w> {
                     if names::ARRAY_BUFFERS.contains(&segments[length - 1]) =>
                 {
                     Ty::model(family, &[array.arg(0)])
+                }
+                // Whichever crate a gRPC message is from, it is protobuf data.
+                (_, [message])
+                    if let Head::Foreign { name, origin: None } = message.head()
+                        && self.types.defs.models.carries_message(family) =>
+                {
+                    let origin = Some(DataOrigin::Protobuf);
+                    Ty::model(family, &[Ty::new(Head::Foreign { name, origin }, message.args())])
                 }
                 _ => Ty::model(family, &args),
             },

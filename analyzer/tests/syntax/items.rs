@@ -100,7 +100,7 @@ fn attributes_docs_and_ranges() {
     let derives: Vec<String> = adt.derives.iter().map(print::path).collect();
     assert_eq!(derives, ["Clone", "::serde::Serialize", "Debug"]);
     let field = &adt.variants[0].fields[0];
-    assert_eq!(field.attributes, ["prost", "serde", "serde(default)", "serde(rename)"]);
+    assert_eq!(field.attributes, ["prost", "serde", "serde(default)", "serde(rename=)"]);
     assert_eq!(&text[field.range.bytes()], "a: Map<K, V>");
 }
 

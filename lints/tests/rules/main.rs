@@ -13,6 +13,7 @@ mod look_alikes;
 mod macros;
 mod markers;
 mod metamorphic;
+mod optionals;
 mod pedantic;
 mod sizes;
 #[path = "../support/mod.rs"]

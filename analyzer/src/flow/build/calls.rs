@@ -318,36 +318,27 @@ impl<'b> Builder<'b, '_> {
     /// What a well-known name means where the receiver's own methods are not known.
     fn call_by_convention(&mut self, target: ValueId, call: Operands<'_>) -> Option<ValueId> {
         let (ty, name) = (self.ty(target), call.name);
-        let takes_closure = call.args.last().is_some_and(|&arg| self.is_borrowing_closure(arg));
+        let is_data = self.types.data_origin(ty).is_some();
+        let takes_closure = (call.args.last())
+            .is_some_and(|&arg| self.is_borrowing_closure(arg) || is_data && self.is_runnable(arg));
         if let Some(row) = self.types.conventional_method(ty, name, takes_closure) {
             let receiver = if name == names::INTO_ITER { call.receiver } else { target };
             return Some(self.call_row(row, receiver, call, CallTarget::ByConvention));
         }
-        if !call.args.is_empty() {
-            return None;
-        }
         let is_guarded = self.flow.values[target].guard.is_some();
-        let value = if name == names::BORROW
+        let value = if !call.args.is_empty() {
+            self.call_getter(target, name, call.args)?
+        } else if name == names::BORROW
             && ty.adt().is_some()
             && self.ty(call.receiver).pointee() == ty
         {
             self.reference(target, false)
         } else if names::VIEWS.has_prefix_of(&name) && is_guarded {
             self.part(target, Ty::UNKNOWN, self.path(target).push(Step::Named(name)))
-        } else if !is_getter_of_outside_data(ty, name) {
-            return None;
-        } else if name == names::TAKE {
-            target
         } else {
-            self.named_field(target, Symbol::from(names::field_of_getter(&name)))
+            self.call_getter(target, name, call.args)?
         };
         self.resolved(name, ty, CallTarget::ByConvention);
         Some(value)
     }
-}
-
-/// A getter of Kubernetes, OCI or protobuf data stands for a field.
-fn is_getter_of_outside_data(receiver: Ty, method: Symbol) -> bool {
-    let Head::Foreign { name, origin: Some(_) } = receiver.head() else { return false };
-    !name.is_some_and(|name| names::NOT_DATA_TYPES.end(&name)) && !names::NOT_GETTERS.start(&method)
 }

@@ -155,6 +155,11 @@ impl Builder<'_, '_> {
             if let Some((pat, source)) = arm.source {
                 let value = self.in_region(RegionKind::Select, |this| {
                     let future = this.eval(source);
+                    // The future is made in any case, and polled only if the precondition holds.
+                    if let Some(precondition) = arm.precondition {
+                        let value = this.flow.value_of(precondition);
+                        this.emit(EventKind::Assume { value, test: Test::True });
+                    }
                     let outer = std::mem::replace(&mut this.expr, source);
                     let blocks = matches!(this.ty(future).class(), Class::Result);
                     let value = if blocks { future } else { this.await_value(future) };

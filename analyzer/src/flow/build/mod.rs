@@ -16,6 +16,7 @@ mod kept;
 mod listed;
 mod listed_rounds;
 mod macros;
+mod outside_data;
 mod owners;
 mod ownership;
 mod patterns;

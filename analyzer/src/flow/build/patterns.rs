@@ -174,6 +174,7 @@ impl Builder<'_, '_> {
                 names::ERR => self.derived(ty.arg(1), &[value]),
                 // Both kinds of entry own whatever the entry locked, and `State(x)` is its content.
                 _ if names::MAP_ENTRY_VARIANTS.contains(name) => whole,
+                _ if let Some(payload) = self.described_part(whole, path.name()) => payload,
                 _ if ty.class().derefs() => self.target(whole),
                 _ => self.named_field(whole, field),
             };

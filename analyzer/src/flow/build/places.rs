@@ -179,6 +179,11 @@ impl Builder<'_, '_> {
             {
                 return self.view(base, ty.arg(0));
             }
+            if ty.class() == Class::Slice
+                && let Some(part) = self.described_part(base, name)
+            {
+                return self.stored(base, self.ty(part), Step::Named(name));
+            }
             if ty.head() == Head::Tuple {
                 break;
             }

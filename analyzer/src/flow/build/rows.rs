@@ -186,10 +186,15 @@ impl<'b> Builder<'b, '_> {
         let args = call.args.iter().copied().skip(skips_receiver.into());
         let closures: Values = args.filter(|&arg| self.is_runnable(arg)).collect();
         let Some((&closure, others)) = closures.split_last() else { return };
-        for &other in others {
+        let defers = actions.contains(Actions::DEFERS);
+        let (now, later) = others.split_at(if defers { 0 } else { others.len() });
+        for &other in now {
             self.run_with(other, &[], Timing::Maybe);
         }
         let given: Values = call.row.passes.iter().map(|term| self.term(term, call)).collect();
+        for &other in later {
+            self.run_with(other, &given, Timing::Deferred);
+        }
         match self.flow.values[call.arg(0)].guard {
             Some(guard) if actions.contains(Actions::UNLOCKS) => {
                 self.state.set_dormant(&[guard], true);

@@ -4,9 +4,12 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use crate::base::{Symbol, limits};
-use crate::flow::{EventId, EventKind, GuardId, Key, Life, Path, Root, Test, ValueId, ValueKind};
+use crate::flow::{
+    Callee, EventId, EventKind, GuardId, Key, Life, Path, Root, Test, ValueId, ValueKind,
+};
+use crate::models::names;
 use crate::syntax::{ExprId, ExprKind, LocalId};
-use crate::types::Ty;
+use crate::types::{Head, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Scope {
@@ -224,6 +227,12 @@ impl Builder<'_, '_> {
         }
     }
 
+    fn is_out_of_poison_error(&self, value: ValueId) -> bool {
+        let ValueKind::Call(call) = self.flow.values[value].kind else { return false };
+        matches!(self.flow.events[call].kind,
+            EventKind::Call { callee: Callee::Unknown(name, _), .. } if name == names::INTO_INNER)
+    }
+
     /// A value that is any one of these.
     pub(super) fn either(&mut self, values: &[ValueId]) -> ValueId {
         let real = |value: &ValueId| *value != ValueId::NONE && self.ty(*value) != Ty::NEVER;
@@ -236,8 +245,10 @@ impl Builder<'_, '_> {
         let ty = values.iter().fold(self.ty(first), |ty, &value| ty.or(self.ty(value)));
         // The other way to get a guard is out of a poison error, which is not followed.
         let counts = |value: &ValueId| {
+            let is_guard = ty.class().is_guard()
+                || matches!(ty.head(), Head::Param(_)) && self.is_out_of_poison_error(*value);
             self.flow.values[*value].kind != ValueKind::Failure
-                && !(ty.class().is_guard() && self.ty(*value).is_unknown())
+                && !(is_guard && self.ty(*value).is_unknown())
         };
         let mut successes = values.iter().copied().filter(counts);
         let main = successes.next().unwrap_or(first);

@@ -37,12 +37,14 @@ impl BodyBuilder<'_, '_> {
     pub fn select(&mut self, call: Invocation) -> Option<ExprId> {
         self.with_arguments(call, arms, |this, arms| {
             let arms: Vec<&Arm> = arms.iter().filter(|arm| !this.is_left_out(&arm.marks)).collect();
-            let preludes = arms.iter().filter_map(|arm| arm.prelude.as_ref());
-            let preludes: Vec<ExprId> = preludes.map(|prelude| this.expr(prelude)).collect();
-            let arms = arms.iter().map(|arm| {
+            let of_each_arm: Vec<Option<ExprId>> =
+                arms.iter().map(|arm| Some(this.expr(arm.prelude.as_ref()?))).collect();
+            let preludes: Vec<ExprId> = of_each_arm.iter().copied().flatten().collect();
+            let arms = arms.iter().zip(of_each_arm).map(|(arm, prelude)| {
                 this.scoped(|this| {
                     let source = this.select_source(&arm.source);
-                    SelectArm { source, body: this.under(&arm.marks, |this| this.expr(&arm.body)) }
+                    let body = this.under(&arm.marks, |this| this.expr(&arm.body));
+                    SelectArm { source, precondition: source.and(prelude), body }
                 })
             });
             let kind = ExprKind::Select(arms.collect());

@@ -121,10 +121,10 @@ impl Attributes {
         for Meta { path, .. } in self.metas(tokens) {
             names.push(tokens.symbol(path));
             if tokens.text(path) == names::SERDE_ATTRIBUTE {
-                let keys = tokens.entries(path + 1).map(|key| tokens.name(key));
-                names.extend(
-                    keys.map(|key| Symbol::from(&format!("{}({key})", names::SERDE_ATTRIBUTE))),
-                );
+                names.extend(tokens.entries(path + 1).map(|key| {
+                    let sign = if tokens.is_punct(key + 1, b'=') { "=" } else { "" };
+                    Symbol::from(&format!("{}({}{sign})", names::SERDE_ATTRIBUTE, tokens.name(key)))
+                }));
             }
         }
         names.shrink_to_fit();

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::facts::value_graph;
+use sharecheck_analyzer::facts::{inputs, value_graph};
 use sharecheck_analyzer::flow::{EventId, EventKind, ValueId, ValueKind};
 use sharecheck_analyzer::program::Func;
 
 use super::evidence::Siblings;
-use super::lengths::Lengths;
+use super::lengths::{self, Lengths};
 use super::syntax;
 use crate::veto::Veto;
 
@@ -72,7 +72,13 @@ pub fn are_made_from_one_value(lengths: &Lengths<'_>, siblings: Siblings) -> boo
 fn have_common_input(literal: &StructLiteral<'_>) -> bool {
     let maker = literal.maker;
     let (mut constants, mut places) = (FxHashSet::default(), FxHashSet::default());
-    for input in value_graph::inputs_of(&maker, [literal.indexed]) {
+    // Two fields of one value are two values.
+    let is_no_field = |value: ValueId| {
+        let path = maker.path(value);
+        !matches!(maker.values[value].kind, ValueKind::Part(of) if maker.path(of) != path)
+            || path.steps.last().is_none_or(|step| step.name(maker.defs).is_none())
+    };
+    for input in inputs::inputs_of(&maker, vec![literal.indexed], is_no_field) {
         match maker.values[input].kind {
             ValueKind::Literal(_) => constants.insert(syntax::spelling(maker, input)),
             _ => places.insert(maker.path(input).original()),
@@ -83,14 +89,14 @@ fn have_common_input(literal: &StructLiteral<'_>) -> bool {
         ValueKind::Repeat { count, .. } => constants.contains(syntax::spelling(maker, count)),
         _ => false,
     };
-    maker.depends_on(literal.ranged, |input| {
-        has_common_length(input) || places.contains(&maker.path(input).original())
-    })
+    let is_common =
+        |input| has_common_length(input) || places.contains(&maker.path(input).original());
+    maker.find_input(literal.ranged, is_common, is_no_field).is_some()
 }
 
 pub static FILLED_TOGETHER: Veto = Veto {
     name: "filled_together",
-    reason: "a constructor fills both collections",
+    reason: "a constructor fills both collections in step",
     example: "pub struct Book {
     bids: Vec<u32>,
     asks: Vec<u32>,
@@ -115,7 +121,8 @@ pub fn are_filled_together(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
     struct_literals(lengths.function, siblings).into_iter().any(|literal| {
         let StructLiteral { maker, ranged, indexed } = literal;
         let grown = &lengths.sizing_in(maker).grown;
-        grown.contains(&maker.path(ranged)) && grown.contains(&maker.path(indexed))
+        let growth_of = |value| grown.get(&maker.path(value)).map_or(&[][..], Vec::as_slice);
+        lengths::are_in_step(&maker, growth_of(ranged), growth_of(indexed))
     })
 }
 

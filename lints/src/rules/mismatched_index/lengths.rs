@@ -2,16 +2,15 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::defs::{AdtId, FnId};
 use sharecheck_analyzer::facts::value_graph;
-use sharecheck_analyzer::flow::{EventKind, Path, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, EventKind, Flow, Path, RegionKind, ValueId, ValueKind};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::BinaryOp;
+use sharecheck_analyzer::syntax::{BinaryOp, Literal};
 
 use super::evidence::Siblings;
-use crate::naming;
 use crate::shared::memo::Memo;
 use crate::veto::Veto;
 
@@ -37,10 +36,12 @@ impl<'a> Lengths<'a> {
 
 /// What one function does about lengths.
 pub struct Sizing {
-    /// The collections that it grows.
-    pub grown: FxHashSet<Path>,
+    /// Where it grows each collection.
+    pub grown: FxHashMap<Path, Vec<EventId>>,
     /// The same, in any instance.
-    grown_fields: FxHashSet<Path>,
+    grown_fields: FxHashMap<Path, Vec<EventId>>,
+    /// The pairs of fields, in any instance, whose lengths it validates.
+    compared: FxHashSet<(Path, Path)>,
     /// The fields, in any instance, on whose length a comparison or an assertion depends.
     tested_fields: FxHashSet<Path>,
     built: FxHashSet<AdtId>,
@@ -48,18 +49,37 @@ pub struct Sizing {
 
 impl Sizing {
     fn new(function: Func<'_>) -> Self {
-        let grown: FxHashSet<Path> =
-            function.calls_that(Actions::GROWS).map(|call| function.path(call.target)).collect();
-        let grown_fields = grown.iter().filter_map(|path| path.in_any_instance()).collect();
+        let mut grown: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut grown_fields: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for call in function.calls_that(Actions::GROWS) {
+            let path = function.path(call.target);
+            grown.entry(path).or_default().push(call.event);
+            if let Some(field) = path.in_any_instance() {
+                grown_fields.entry(field).or_default().push(call.event);
+            }
+        }
         let built = function.live_events().filter_map(|(_, event)| match event.kind {
             EventKind::Build { adt, .. } => Some(adt),
             _ => None,
         });
-        Self { grown, grown_fields, tested_fields: tested_fields(function), built: built.collect() }
+        let comparisons = comparisons(function);
+        let field_of = |value| match function.values[function.first_source(value)].kind {
+            ValueKind::Length(of) => function.path(of).in_any_instance(),
+            _ => None,
+        };
+        let pairs = comparisons.iter().filter_map(|&[a, b]| field_of(a).zip(field_of(b)));
+        let mut compared: FxHashSet<_> = pairs.flat_map(|(a, b)| [(a, b), (b, a)]).collect();
+        // Such a function compares them for its own sake, since they may differ.
+        if uses_elements(function) {
+            compared.clear();
+        }
+        let tested_fields = tested_fields(function, &comparisons);
+        Self { grown, grown_fields, compared, tested_fields, built: built.collect() }
     }
 
-    fn grows(&self, field: Path) -> bool {
-        field.in_any_instance().is_some_and(|field| self.grown_fields.contains(&field))
+    fn growth_of(&self, field: Path) -> &[EventId] {
+        let events = field.in_any_instance().and_then(|field| self.grown_fields.get(&field));
+        events.map_or(&[], Vec::as_slice)
     }
 
     fn tests(&self, field: Path) -> bool {
@@ -71,8 +91,32 @@ impl Sizing {
     }
 }
 
-fn tested_fields(function: Func<'_>) -> FxHashSet<Path> {
-    let inputs = value_graph::inputs_of(&function, tested_values(function));
+fn uses_elements(function: Func<'_>) -> bool {
+    function.regions.iter().any(|region| matches!(region.kind, RegionKind::Loop { .. }))
+        || function.live_events().any(|(_, event)| matches!(event.kind, EventKind::Index { .. }))
+}
+
+/// Whether two collections grow on the same paths, and not in different branches or loops.
+pub fn are_in_step(flow: &Flow, first: &[EventId], second: &[EventId]) -> bool {
+    let source_of = |event: EventId| match flow.regions[flow.events[event].region].kind {
+        RegionKind::Loop { source: Some(source), .. } => Some(flow.path(source).original()),
+        _ => None,
+    };
+    let are_together = |a: EventId, b: EventId| {
+        if flow.events[a].region == flow.events[b].region {
+            return flow.dominates(a.min(b), a.max(b));
+        }
+        source_of(a).is_none() || source_of(b).is_none() || source_of(a) == source_of(b)
+    };
+    first.iter().any(|&a| second.iter().any(|&b| are_together(a, b)))
+}
+
+fn tested_fields(function: Func<'_>, comparisons: &[[ValueId; 2]]) -> FxHashSet<Path> {
+    // That a collection is not empty says nothing of any later index.
+    let is_zero =
+        |&side: &ValueId| function.values[side].kind == ValueKind::Literal(Literal::Int(0));
+    let tested = comparisons.iter().filter(|sides| !sides.iter().any(is_zero)).flatten();
+    let inputs = value_graph::inputs_of(&function, tested.copied());
     let fields = inputs.into_iter().filter_map(|input| match function.values[input].kind {
         ValueKind::Length(of) => function.path(of).in_any_instance(),
         _ => None,
@@ -80,18 +124,20 @@ fn tested_fields(function: Func<'_>) -> FxHashSet<Path> {
     fields.collect()
 }
 
-fn tested_values(function: Func<'_>) -> Vec<ValueId> {
+fn comparisons(function: Func<'_>) -> Vec<[ValueId; 2]> {
     let mut tested = Vec::new();
     for value in &function.values {
         if let ValueKind::Binary(op, left, right) = value.kind
             && op != BinaryOp::Arithmetic
         {
-            tested.extend([left, right]);
+            tested.push([left, right]);
         }
     }
     for call in function.calls_that(Actions::FORMATS) {
-        if call.actions.contains(Actions::INSPECTS) {
-            tested.extend(call.args);
+        if call.actions.contains(Actions::INSPECTS)
+            && let [left, right, ..] = *call.args
+        {
+            tested.push([left, right]);
         }
     }
     tested
@@ -132,12 +178,12 @@ pub fn total(book: &mut Book) -> u32 {
 };
 
 pub fn is_grown_here(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
-    lengths.sizing_in(lengths.function).grows(siblings.indexed)
+    !lengths.sizing_in(lengths.function).growth_of(siblings.indexed).is_empty()
 }
 
 pub static GROWN_TOGETHER: Veto = Veto {
     name: "grown_together",
-    reason: "some function grows both collections",
+    reason: "some function grows both collections in step",
     example: "pub struct Book {
     bids: Vec<u32>,
     asks: Vec<u32>,
@@ -157,13 +203,15 @@ impl Book {
 };
 
 pub fn are_grown_together(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
-    let mut sizings = lengths.users_of(siblings.indexed).map(|user| lengths.sizing_in(user));
-    sizings.any(|sizing| sizing.grows(siblings.ranged) && sizing.grows(siblings.indexed))
+    lengths.users_of(siblings.indexed).any(|user| {
+        let sizing = lengths.sizing_in(user);
+        are_in_step(&user, sizing.growth_of(siblings.ranged), sizing.growth_of(siblings.indexed))
+    })
 }
 
 pub static LENGTHS_VALIDATED: Veto = Veto {
     name: "lengths_validated",
-    reason: "a function that is named like a validator tests both lengths",
+    reason: "some function does nothing with the two collections but compare their lengths",
     example: "pub struct Book {
     bids: Vec<u32>,
     asks: Vec<u32>,
@@ -182,9 +230,9 @@ impl Book {
 };
 
 pub fn are_validated(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
-    (lengths.users_of(siblings.indexed))
-        .filter(|user| naming::VALIDATING.occur_in(user.name()))
-        .any(|validator| lengths.sizing_in(validator).tests_both(siblings))
+    let pair = siblings.ranged.in_any_instance().zip(siblings.indexed.in_any_instance());
+    let mut sizings = lengths.users_of(siblings.indexed).map(|user| lengths.sizing_in(user));
+    pair.is_some_and(|pair| sizings.any(|sizing| sizing.compared.contains(&pair)))
 }
 
 pub static COMPARED_WHEN_BUILT: Veto = Veto {
@@ -197,7 +245,7 @@ pub static COMPARED_WHEN_BUILT: Veto = Veto {
 
 impl Book {
     pub fn or_empty(self) -> Self {
-        if self.bids.len() == self.asks.len() {
+        if self.bids.len() == 4 && self.asks.len() == 4 {
             return self;
         }
         Self { bids: Vec::new(), asks: Vec::new() }

@@ -47,7 +47,7 @@ pub fn ready_init_containers(status: &Status) -> usize {
 }
 ",
     limits: "It is quiet when this function, a constructor or a validator compares the two \
-        lengths, and when some function grows both or sizes both from one value. \
+        lengths, and when some function grows both in step or sizes both from one value. \
         `--unsafe-fixes` takes the loop's header to be right, and changes what is indexed.",
     vetoes: &[
         &vetoes::DIFFERENT_TYPES,

@@ -14,22 +14,54 @@ use super::place::{Place, PlaceId};
 use super::proof::Prover;
 use super::source::{self, Source};
 use super::unwrap::Unwrap;
-use super::{construction, recursion};
+use super::{construction, input, recursion};
 use crate::veto::{Candidate, Veto};
+
+/// What is taken to have set or checked an option, beside the checks on the way to the unwrap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    /// Whoever made the value, in view or not.
+    AnyMaker,
+    /// Outside data is as it was sent, unless the program is seen to do something about it.
+    WhatIsInView,
+    /// The way from a `None` is known.
+    NoMaker,
+}
 
 pub fn rule_out_checks_by_callers<'a>(
     candidate: Candidate<'_>,
     unwrap: Unwrap<'a>,
     prover: &mut Prover<'a>,
+    trust: Trust,
 ) -> Option<()> {
     let place = unwrap.place();
     if !place.is_in_parameter() {
         return Some(());
     }
     if !has_callers(place.function) {
-        return candidate.unless(&NO_CALLERS_IN_VIEW, || is_private(place.function));
+        return candidate.unless(&NO_CALLERS_IN_VIEW, || !is_open(place.function, trust));
     }
-    candidate.unless(&CHECKED_BY_EVERY_CALLER, || every_caller_checks(prover, place))
+    candidate.unless(&CHECKED_BY_EVERY_CALLER, || every_caller_checks(prover, place, trust))
+}
+
+/// Whether the option is seen to before the function gets it.
+pub fn is_answered_for<'a>(prover: &mut Prover<'a>, place: Place<'a>, trust: Trust) -> bool {
+    is_set_by_maker(prover, place, trust)
+        || construction::is_validated(prover, place)
+        || place.is_in_parameter() && every_caller_checks(prover, place, trust)
+}
+
+pub fn is_set_by_maker<'a>(prover: &mut Prover<'a>, place: Place<'a>, trust: Trust) -> bool {
+    match (source::source_of(place), trust) {
+        (_, Trust::NoMaker) => false,
+        // A test in another closure, as in a stream's `filter`, may be of the same value.
+        (Source::OutOfView, Trust::WhatIsInView) => {
+            let survey = prover.survey(place.function);
+            survey.tests_of_field(place.path).iter().any(|test| test.tested != place.path)
+        }
+        (Source::OutOfView, Trust::AnyMaker) => true,
+        _ => source::starts_out_set(prover, place),
+    }
 }
 
 pub static NO_CALLERS_IN_VIEW: Veto = Veto {
@@ -51,6 +83,14 @@ fn is_private(function: Func<'_>) -> bool {
     function.syntax.visibility == Visibility::Private && !function.is_public()
 }
 
+/// Whether code that checks nothing may call it. Every call of a free function resolves, so one
+/// that takes outside data and has no calls is run by a framework.
+fn is_open(function: Func<'_>, trust: Trust) -> bool {
+    !is_private(function)
+        || input::is_handler(function)
+        || trust == Trust::WhatIsInView && !function.syntax.has_self && !has_callers(function)
+}
+
 fn has_callers(function: Func<'_>) -> bool {
     calls_from_others(function).next().is_some()
 }
@@ -61,7 +101,7 @@ fn calls_from_others(function: Func<'_>) -> impl Iterator<Item = (Func<'_>, Even
 
 pub static CHECKED_BY_EVERY_CALLER: Veto = Veto {
     name: "checked_by_every_caller",
-    reason: "every caller in view checks or sets the field, or has it from one that may",
+    reason: "every caller in view checks or sets the field, or has it from one that does",
     example: "pub struct Disk {
     pub spec: Option<u32>,
 }
@@ -76,7 +116,7 @@ pub fn size_or_zero(disk: &Disk) -> u32 {
 ",
 };
 
-fn every_caller_checks<'a>(prover: &mut Prover<'a>, start: Place<'a>) -> bool {
+fn every_caller_checks<'a>(prover: &mut Prover<'a>, start: Place<'a>, trust: Trust) -> bool {
     let groups = LazyCell::new(|| recursion::groups_above(start.function));
     let mut chains = Chains::default();
     let mut visited = FxHashSet::default();
@@ -86,7 +126,7 @@ fn every_caller_checks<'a>(prover: &mut Prover<'a>, start: Place<'a>) -> bool {
         if !visited.insert((place.id(), level)) {
             continue;
         }
-        if !is_private(callee) {
+        if is_open(callee, trust) {
             if !has_callers(callee) {
                 return false;
             }
@@ -94,22 +134,26 @@ fn every_caller_checks<'a>(prover: &mut Prover<'a>, start: Place<'a>) -> bool {
         }
         for (caller, call) in calls_from_others(callee) {
             spend(1);
-            let given = place.in_caller(caller, call);
-            if is_settled_at_call(prover, callee, given, call) {
-                chains.settled.push(place.id());
-                continue;
-            }
-            if !given.is_in_parameter() {
+            if input::is_handed_to_framework(caller, call) {
                 return false;
             }
-            let descends = given.path.steps.len() > place.path.steps.len()
-                && groups[&caller.id] == groups[&callee.id];
-            if descends && level == Level::Nested {
+            let unsettled = unsettled_at_call(prover, place, (caller, call), trust);
+            if unsettled.is_empty() {
                 chains.settled.push(place.id());
-                continue;
             }
-            chains.passed_on.add_edge(given.id(), place.id(), ());
-            pending.push_back((given, if descends { Level::Nested } else { level }));
+            for given in unsettled {
+                if !given.is_in_parameter() {
+                    return false;
+                }
+                let descends = given.path.steps.len() > place.path.steps.len()
+                    && groups[&caller.id] == groups[&callee.id];
+                if descends && level == Level::Nested {
+                    chains.settled.push(place.id());
+                    continue;
+                }
+                chains.passed_on.add_edge(given.id(), place.id(), ());
+                pending.push_back((given, if descends { Level::Nested } else { level }));
+            }
         }
     }
     !chains.start_in_open_cycle()
@@ -150,17 +194,41 @@ impl Chains {
     }
 }
 
-/// Whether the caller answers for the option itself, without help from its own callers.
-fn is_settled_at_call<'a>(
+/// The places from which a caller has the option, as far as it does not answer for them itself.
+fn unsettled_at_call<'a>(
     prover: &mut Prover<'a>,
-    callee: Func<'a>,
-    given: Place<'a>,
-    call: EventId,
-) -> bool {
-    let is_checked = match source::source_of(given) {
-        // What a public function gets from out of view is what it must be ready for.
-        Source::Untracked | Source::OutOfView => !callee.is_public(),
-        _ => source::may_start_out_set(prover, given) || prover.is_checked(given, call),
+    place: Place<'a>,
+    (caller, call): (Func<'a>, EventId),
+    trust: Trust,
+) -> Vec<Place<'a>> {
+    let given = place.in_caller(caller, call);
+    let is_unseen = matches!(source::source_of(given), Source::Untracked | Source::OutOfView);
+    // What a public function gets from out of view is what it must be ready for.
+    if is_unseen && trust == Trust::AnyMaker && !place.function.is_public() {
+        return Vec::new();
+    }
+    let is_set_before = |prover: &mut Prover<'a>, origin: Place<'a>| {
+        let is_unseen = matches!(source::source_of(origin), Source::OutOfView);
+        let is_trusted = !is_unseen || !place.function.is_public();
+        is_trusted && is_set_by_maker(prover, origin, trust)
+            || construction::is_validated(prover, origin)
     };
-    is_checked || construction::is_validated(prover, given)
+    let unsettled = |prover: &mut Prover<'a>| {
+        if prover.is_checked(given, call) || construction::is_validated(prover, given) {
+            return Vec::new();
+        }
+        let origins = match trust {
+            Trust::NoMaker => None,
+            _ => source::unchecked_origins(prover, given, call),
+        };
+        let Some(mut origins) = origins else { return vec![given] };
+        origins.retain(|&origin| !is_set_before(prover, origin));
+        origins
+    };
+    let origins = unsettled(prover);
+    let is_settled = |prover: &mut Prover<'a>| unsettled(prover).is_empty();
+    if origins.is_empty() || prover.holds_under_a_condition(given, call, is_settled) {
+        return Vec::new();
+    }
+    origins
 }

@@ -1,11 +1,14 @@
 //! What a single call does to an option, or tells about it.
 
-use sharecheck_analyzer::flow::{EventId, Path, Root, Step, Test, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{
+    Callee, EventId, EventKind, Path, Root, Step, Test, Unresolved, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::syntax::Literal;
 use sharecheck_analyzer::types::{Head, Ty};
 
 use super::place::Place;
+use crate::naming;
 
 /// What the caller knows about how a call ended.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,14 +51,29 @@ pub fn path_in_callee(place: Place<'_>, call: EventId) -> Option<Path> {
 }
 
 pub fn callee_writes(place: Place<'_>, call: EventId) -> bool {
-    (place.function.effects_at(call).iter())
+    let function = place.function;
+    // A value that was built here may hold an alias of the place.
+    let may_reach = |&arg: &ValueId| match function.path(arg).root {
+        Root::Fresh(root) if let ValueKind::Aggregate(_) = function.values[root].kind => true,
+        root => root == place.path.root,
+    };
+    let is_static = matches!(place.path.root, Root::Static(_));
+    if !is_static && !function.arguments(call).iter().any(may_reach) {
+        return false;
+    }
+    (function.effects_at(call).iter())
         .any(|effect| effect.kind.changes(Actions::WRITES) && place.path.starts_with(effect.path))
 }
 
-/// A setter, or a call that is lent the option's owner as `&mut`, other than as its receiver.
+/// A setter of the option or of what holds it, or a call that is lent the option's owner as
+/// `&mut`, other than as its receiver.
 pub fn unknown_call_may_set(place: Place<'_>, name: &str, args: &[ValueId]) -> bool {
-    if names::PROTOBUF_SETTER_PREFIXES.has_prefix_of(name) {
-        return args.iter().any(|&arg| place.is_within(arg));
+    if let Some(set) = names::PROTOBUF_SETTER_PREFIXES.strip_prefix_of(name) {
+        let mut fields = place.path.steps.iter().filter_map(|step| step.name(place.function.defs));
+        return fields.any(|field| field == set) && args.iter().any(|&arg| place.is_within(arg));
+    }
+    if name == names::PIN_SETTER {
+        return args.first().is_some_and(|&pinned| place.is_within(pinned));
     }
     let is_mutable = |arg| place.function.ty(arg).head() == Head::Ref { mutable: true };
     args.iter().skip(1).any(|&arg| is_mutable(arg) && place.is_within(arg))
@@ -71,4 +89,24 @@ pub fn is_presence_getter(Place { function, path }: Place<'_>, value: ValueId) -
     };
     tested.parent() == path.parent()
         && names::PROTOBUF_PRESENCE_PREFIXES.strip_prefix_of(getter) == Some(field)
+}
+
+/// Whether a call whose body is not in view may be a predicate or a validator of the option's
+/// owner. One that is merely given the owner, as to send or serialize it, is neither.
+pub fn unseen_call_may_check(place: Place<'_>, call: EventId, test: Test) -> bool {
+    let function = place.function;
+    let is_opaque = matches!(
+        function.events[call].kind,
+        EventKind::Invoke { .. }
+            | EventKind::Call {
+                callee: Callee::Unknown(_, Unresolved::StoredCallable | Unresolved::UnknownName),
+                ..
+            }
+    );
+    let may_check = is_opaque
+        || matches!(test, Test::True | Test::False)
+        || function.called_name(call).is_none_or(|name| naming::CHECKING.occur_in(name));
+    may_check
+        && function.modelled(call).is_none()
+        && function.arguments(call).iter().any(|&arg| place.is_within(arg))
 }

@@ -1,5 +1,6 @@
 //! What shows, within the function and its callees, that the option is `Some` at the unwrap.
 
+use super::callers::{self, Trust};
 use super::proof::Prover;
 use super::source::{self, Source};
 use super::unwrap::Unwrap;
@@ -23,16 +24,18 @@ pub fn rule_out_checks<'a>(
     candidate: Candidate<'_>,
     unwrap: Unwrap<'a>,
     prover: &mut Prover<'a>,
+    trust: Trust,
 ) -> Option<()> {
     let (place, event) = (unwrap.place(), unwrap.call.event);
-    let source = source::source_of(place);
-    candidate
-        .unless(&UNKNOWN_SOURCE, || matches!(source, Source::Untracked | Source::OutOfView))?;
-    candidate.unless(&ONE_OF_SEVERAL_VALUES, || matches!(source, Source::Choice))?;
-    candidate.unless(&BUILT_WITH_A_VALUE, || matches!(source, Source::Built))?;
-    candidate.unless(&RETURNED_WITH_A_VALUE, || {
-        matches!(source, Source::ReturnedBy(_)) && source::may_start_out_set(prover, place)
-    })?;
+    let mut is_set = || callers::is_set_by_maker(prover, place, trust);
+    match source::source_of(place) {
+        Source::Untracked => candidate.unless(&UNKNOWN_SOURCE, || true)?,
+        Source::OutOfView => candidate.unless(&UNKNOWN_SOURCE, &mut is_set)?,
+        Source::Choice => candidate.unless(&ONE_OF_SEVERAL_VALUES, &mut is_set)?,
+        Source::Built => candidate.unless(&BUILT_WITH_A_VALUE, &mut is_set)?,
+        Source::ReturnedBy(_) => candidate.unless(&RETURNED_WITH_A_VALUE, &mut is_set)?,
+        Source::Other => {}
+    }
     rule_out_check_here(candidate, unwrap, prover)?;
     candidate.unless(&CHECKED_FOR_EVERY_ELEMENT, || prover.is_checked_for_all(place, event))
 }
@@ -48,7 +51,7 @@ fn rule_out_check_here<'a>(
 
 pub static UNKNOWN_SOURCE: Veto = Veto {
     name: "unknown_source",
-    reason: "where the value comes from is not in view, and it may have been checked there",
+    reason: "the value is the program's own, and comes from code that is not in view",
     example: "pub struct Disk {
     pub spec: Option<u32>,
 }
@@ -61,13 +64,13 @@ pub fn sizer() -> Box<dyn Fn(&Disk) -> u32> {
 
 pub static ONE_OF_SEVERAL_VALUES: Veto = Veto {
     name: "one_of_several_values",
-    reason: "the value is one of several, and may have been chosen because it has the field",
+    reason: "the value is one of several, each of which is checked or built in this function",
     example: "pub struct Disk {
     pub spec: Option<u32>,
 }
 
-pub fn size(first: &Disk, second: &Disk, use_first: bool) -> u32 {
-    let disk = if use_first { first } else { second };
+pub fn size(asked_for: Disk) -> u32 {
+    let disk = if asked_for.spec.is_some() { asked_for } else { Disk { spec: Some(512) } };
     disk.spec.unwrap()
 }
 ",
@@ -89,7 +92,7 @@ pub fn size() -> u32 {
 
 pub static RETURNED_WITH_A_VALUE: Veto = Veto {
     name: "returned_with_a_value",
-    reason: "the function that returns the value may have set or checked the field",
+    reason: "the function that returns the value sets or checks the field",
     example: "pub struct Disk {
     pub spec: Option<u32>,
 }
@@ -131,6 +134,28 @@ pub fn total(disks: &[Disk]) -> Option<u32> {
     let sizes = disks.iter().map(|disk| disk.spec.ok_or(()));
     sizes.collect::<Result<Vec<u32>, ()>>().ok()?;
     Some(disks.iter().map(|disk| disk.spec.unwrap()).sum())
+}
+",
+};
+
+pub static CHECKED_UNDER_THE_SAME_CONDITION: Veto = Veto {
+    name: "checked_under_the_same_condition",
+    reason: "the unwrap is under a condition, and the field is checked whenever that holds",
+    example: "pub struct Disk {
+    pub is_sized: bool,
+    pub spec: Option<u32>,
+}
+
+fn validate(disk: &Disk) -> Result<(), String> {
+    if disk.is_sized && disk.spec.is_none() {
+        return Err(\"no size\".to_owned());
+    }
+    Ok(())
+}
+
+pub fn size(disk: &Disk) -> Result<u32, String> {
+    validate(disk)?;
+    Ok(if disk.is_sized { disk.spec.unwrap() } else { 0 })
 }
 ",
 };

@@ -2,14 +2,16 @@
 
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::defs::{Defs, FieldId};
-use sharecheck_analyzer::flow::{EventId, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, Path, Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::Visibility;
 
+use super::additions::Addition;
 use super::place::Place;
 use super::proof::{Prover, Question};
 use super::source;
+use super::trace::{self, Lead};
 use super::unwrap::Unwrap;
 use crate::veto::{Candidate, Veto};
 
@@ -64,7 +66,7 @@ fn is_always_given_set<'a>(
         return false;
     }
     let mut stores = function.program.stored_values(*field).peekable();
-    if stores.peek().is_none() {
+    if stores.peek().is_none() || gets_unset_element(prover, function, steps) {
         return false;
     }
     stores.all(|(maker, event, value)| {
@@ -73,6 +75,32 @@ fn is_always_given_set<'a>(
             || (maker.values[value].kind != ValueKind::Failure
                 && is_checked_before_return(prover, maker, steps))
     })
+}
+
+/// For a field that holds a collection: whether an element that is added later may lack the option.
+fn gets_unset_element<'a>(
+    prover: &mut Prover<'a>,
+    function: Func<'a>,
+    steps: &'static [Step],
+) -> bool {
+    let Some(depth) = steps.iter().position(|step| matches!(step, Step::Element(_))) else {
+        return false;
+    };
+    let collection = Path { root: Root::Unknown, steps: &steps[..depth] };
+    function.program.uses(collection).any(|(storer, event)| {
+        let survey = prover.survey(storer);
+        let Some(addition) = Addition::at(storer, survey.adaptors(), event) else { return false };
+        addition.collection.in_any_instance() == collection.in_any_instance()
+            && (trace::added(&survey, addition, steps[depth], &steps[depth + 1..]).into_iter())
+                .any(|lead| !matches!(lead, Lead::Place(added, _) if is_set(prover, added, event)))
+    })
+}
+
+fn is_set<'a>(prover: &mut Prover<'a>, place: Place<'a>, event: EventId) -> bool {
+    prover.is_checked(place, event)
+        || source::unchecked_origins(prover, place, event).is_some_and(|origins| {
+            origins.into_iter().all(|origin| source::starts_out_set(prover, origin))
+        })
 }
 
 fn may_be_filled_out_of_view(defs: &Defs<'_>, field: FieldId, rest: &[Step]) -> bool {
@@ -98,11 +126,11 @@ fn is_set_when_stored<'a>(
     match maker.values[value].kind {
         // A `None` further out leaves nothing to reach the option through.
         ValueKind::Failure => !is_the_option,
-        ValueKind::Wrap(_) if is_the_option => true,
+        ValueKind::Wrap(_) if is_the_option && maker.method_behind(value).is_none() => true,
         // A copy from another instance is as good as that instance.
         _ if is_the_option && given.path.last_field() == field => true,
-        _ if !is_the_option && source::may_start_out_set(prover, given) => true,
-        _ => prover.is_checked(given, store),
+        _ if is_the_option => prover.is_checked(given, store),
+        _ => is_set(prover, given, store),
     }
 }
 

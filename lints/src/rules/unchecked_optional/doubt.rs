@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use sharecheck_analyzer::flow::{Path, Root, Test, ValueId};
 use sharecheck_analyzer::program::Func;
 
+use super::adaptors;
 use super::survey::OptionTest;
 use super::unwrap::Unwrap;
 use crate::edit::syntax::is_in_assertion;
@@ -17,7 +18,19 @@ pub fn telling_test(unwrap: Unwrap<'_>) -> Option<OptionTest> {
     unwrap.survey.tests_of_field(unwrap.path).iter().copied().find(|&test| {
         let is_telling = test.tested == unwrap.path
             || (seems_misdirected(unwrap, test) && known.has_passed(function, test));
-        is_telling && !is_in_assertion(function, function.values[test.value].expr)
+        is_telling
+            && is_of_the_field_itself(unwrap, test)
+            && !is_in_assertion(function, function.values[test.value].expr)
+    })
+}
+
+/// What `map` or `find` gives has the path of its payload, and is another option.
+fn is_of_the_field_itself(unwrap: Unwrap<'_>, test: OptionTest) -> bool {
+    let function = unwrap.function;
+    let behind = unwrap.survey.adaptors().options_behind(function, test.option);
+    behind.iter().any(|it| {
+        function.path(it.option).original() == test.tested
+            && !adaptors::is_wrapped_anew(function, it.option)
     })
 }
 

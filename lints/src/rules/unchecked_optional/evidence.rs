@@ -1,11 +1,17 @@
 //! The reasons to think that a field can be `None`, from the strongest to the weakest.
 
-use sharecheck_analyzer::flow::{Root, ValueKind};
-use sharecheck_analyzer::models::{Class, DataOrigin};
+use sharecheck_analyzer::flow::{Key, Step, ValueKind};
+use sharecheck_analyzer::models::{Actions, Class, DataOrigin, names};
+use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::Visibility;
 
+use super::callers::Trust;
 use super::objections::{self, Objection};
+use super::place::Place;
+use super::proof::Prover;
+use super::provenance::{self, Cause, Goal, Origin};
 use super::unwrap::Unwrap;
-use super::{doubt, input, stored};
+use super::{doubt, input, stand_ins};
 use crate::finding::Label;
 use crate::veto::{Candidate, Veto};
 use crate::{naming, wording};
@@ -15,13 +21,36 @@ pub struct Evidence {
     pub reason: &'static str,
     pub label: Option<Label>,
     pub is_pedantic: bool,
+    pub basis: Basis,
     /// What would take the force out of this kind of evidence.
     objections: &'static [Objection],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// The field can be `None` in some value.
+    Hint,
+    /// Whoever sends the value decides.
+    OutsideData,
+    /// A way is known by which a `None` gets here.
+    Traced(Goal),
+    /// The function itself leaves a `None`.
+    SecondCall,
+}
+
+impl Basis {
+    pub fn trust(self) -> Trust {
+        match self {
+            Self::Hint => Trust::AnyMaker,
+            Self::OutsideData => Trust::WhatIsInView,
+            Self::Traced(_) | Self::SecondCall => Trust::NoMaker,
+        }
+    }
+}
+
 impl Evidence {
     fn new(reason: &'static str, label: Option<Label>, objections: &'static [Objection]) -> Self {
-        Self { reason, label, is_pedantic: false, objections }
+        Self { reason, label, is_pedantic: false, basis: Basis::Hint, objections }
     }
 }
 
@@ -38,59 +67,183 @@ pub fn owner(job: &Job) -> u32 {
 ",
 };
 
-pub fn find(candidate: Candidate<'_>, unwrap: Unwrap<'_>) -> Option<Evidence> {
-    let evidence = candidate.require(&NO_EVIDENCE_OF_NONE, || strongest(unwrap))?;
+pub fn find<'a>(
+    candidate: Candidate<'_>,
+    unwrap: Unwrap<'a>,
+    prover: &mut Prover<'a>,
+) -> Option<Evidence> {
+    let evidence = candidate.require(&NO_EVIDENCE_OF_NONE, || strongest(unwrap, prover))?;
     for objection in evidence.objections {
         candidate.unless(objection.veto, || (objection.applies)(unwrap))?;
     }
     Some(evidence)
 }
 
-/// The first evidence that meets no objection. Failing that, the first of all, whose objection
-/// then explains why there is no finding.
-fn strongest(unwrap: Unwrap<'_>) -> Option<Evidence> {
-    let kinds = [outside_data, deserialized, stored_without, spec, doubted, left_unset];
-    let mut overruled = None;
-    for evidence in kinds.into_iter().filter_map(|find| find(unwrap)) {
-        if !evidence.objections.iter().any(|objection| (objection.applies)(unwrap)) {
+type Finder = for<'a> fn(Unwrap<'a>, &mut Prover<'a>) -> Option<Evidence>;
+
+/// The first evidence for a default finding that meets no objection, or else for a pedantic one.
+/// Failing that, the first of all, whose objection then explains why there is no finding.
+fn strongest<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evidence> {
+    let kinds: [Finder; _] = [
+        |unwrap, _| outside_data(unwrap),
+        traced_input,
+        |unwrap, _| given_input(unwrap),
+        stored_without,
+        |unwrap, _| spec(unwrap),
+        |unwrap, _| doubted(unwrap),
+        |unwrap, _| taken_when_stopping(unwrap),
+        |unwrap, _| left_unset(unwrap),
+    ];
+    let (mut pedantic, mut overruled) = (None, None);
+    for evidence in kinds.into_iter().filter_map(|find| find(unwrap, prover)) {
+        if evidence.objections.iter().any(|objection| (objection.applies)(unwrap)) {
+            overruled.get_or_insert(evidence);
+        } else if evidence.is_pedantic {
+            pedantic.get_or_insert(evidence);
+        } else {
             return Some(evidence);
         }
-        overruled.get_or_insert(evidence);
     }
-    overruled
+    pedantic.or(overruled)
 }
 
 fn outside_data(unwrap: Unwrap<'_>) -> Option<Evidence> {
-    let origin = input::outside_origin(unwrap.function, unwrap.call.target)?;
-    let reason = match origin {
+    let origin = input::origin_at(unwrap.place(), unwrap.ty)?;
+    if unwrap.declared_field().is_some_and(|it| input::is_computed(unwrap.function.defs, it)) {
+        return None;
+    }
+    let is_pedantic = match origin {
+        DataOrigin::Protobuf => !input::is_incoming_message(unwrap.place()),
+        _ => is_in_status(unwrap) && stand_ins::is_in_phase(unwrap),
+    };
+    let evidence = Evidence::new(reason_for(origin), entry_label(unwrap), &[]);
+    Some(Evidence { is_pedantic, basis: Basis::OutsideData, ..evidence })
+}
+
+/// A controller writes it, and sets the fields that belong to a phase together with the phase.
+fn is_in_status(unwrap: Unwrap<'_>) -> bool {
+    let mut names = unwrap.path.steps.iter().filter_map(|step| step.name(unwrap.function.defs));
+    names.any(|name| name == names::OBJECT_STATUS_FIELD)
+}
+
+fn reason_for(origin: DataOrigin) -> &'static str {
+    match origin {
         DataOrigin::Kubernetes => "a Kubernetes object may lack it",
         DataOrigin::Oci => "an OCI document may lack it",
         DataOrigin::Protobuf => "a protobuf message may lack it",
         DataOrigin::Declared => "data from outside may lack it",
-    };
-    let is_pedantic = origin == DataOrigin::Protobuf && !input::is_incoming_message(unwrap.place());
-    Some(Evidence { is_pedantic, ..Evidence::new(reason, entry_label(unwrap), &[]) })
+    }
 }
 
-fn deserialized(unwrap: Unwrap<'_>) -> Option<Evidence> {
-    if !input::is_decided_by_input(unwrap.function.defs, unwrap.declared_field()?)
-        || !input::is_deserialized_input(unwrap.place())
+const DESERIALIZED: &str = "the deserialized input may lack it";
+
+pub fn trace<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>, goal: Goal) -> Option<Origin<'a>> {
+    let place = Place { function: unwrap.function, path: unwrap.typed_path };
+    provenance::find(prover, place, unwrap.call.event, goal)
+}
+
+fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evidence> {
+    let field = unwrap.declared_field()?;
+    if input::origin_at(unwrap.place(), unwrap.ty).is_some()
+        || input::is_computed(unwrap.function.defs, field)
     {
         return None;
     }
-    let reason = "the deserialized input may lack it";
-    Some(Evidence::new(reason, entry_label(unwrap), objections::TO_DESERIALIZED_INPUT))
+    let Origin { cause, function, span, route } = trace(unwrap, prover, Goal::Input)?;
+    let (reason, message, objections) = match (cause, route.is_copied) {
+        (Cause::Outside(origin), false) => (reason_for(origin), COMES_IN, &[][..]),
+        (Cause::Outside(origin), true) => {
+            (reason_for(origin), COMES_IN, objections::TO_NONE_AT_FIRST)
+        }
+        (Cause::Parsed, false) => (DESERIALIZED, COMES_IN, objections::TO_DESERIALIZED_INPUT),
+        (Cause::Parsed, true) => (DESERIALIZED, COMES_IN, objections::TO_COPIED_INPUT),
+        (Cause::Lookup | Cause::Missing, _) => {
+            let reason = "it is filled from a lookup that can fail";
+            (reason, "`None` when the key is not there", objections::TO_COPIED_INPUT)
+        }
+    };
+    let message = match function.id == unwrap.function.id {
+        true => message.to_owned(),
+        false => format!("{message}, in `{}`", function.name()),
+    };
+    // The type that copies an option may have told by it what else to hold.
+    let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap);
+    let evidence = Evidence::new(reason, Some(Label::new(span, message)), objections);
+    Some(Evidence { is_pedantic, basis: Basis::Traced(Goal::Input), ..evidence })
 }
 
-fn stored_without(unwrap: Unwrap<'_>) -> Option<Evidence> {
-    let (maker, none) = stored::none_in_collection(unwrap.place(), unwrap.declared_field()?)?;
-    let message = format!("`{}` stores a value with `None` here", maker.name());
-    let label = Label::new(maker.value_span(none), message);
-    Some(Evidence::new("a value without it is stored", Some(label), objections::TO_STORED_NONE))
+fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
+    if !input::is_decided_by_input(unwrap.function.defs, unwrap.declared_field()?)
+        || !input::is_given_as_input(unwrap.place())
+    {
+        return None;
+    }
+    let evidence = Evidence::new(DESERIALIZED, entry_label(unwrap), objections::TO_GIVEN_INPUT);
+    let is_pedantic = stand_ins::is_under_test_of_sibling(unwrap);
+    Some(Evidence { is_pedantic, basis: Basis::OutsideData, ..evidence })
+}
+
+fn stored_without<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evidence> {
+    unwrap.declared_field()?;
+    let Origin { function, span, route, .. } = trace(unwrap, prover, Goal::StoredNone)?;
+    let label = Label::new(span, format!("`{}` stores a value with `None` here", function.name()));
+    let objections = match route.storer {
+        Some(storer) if meets_every_element(unwrap) && !is_set_after(unwrap, storer) => &[],
+        _ => objections::TO_NONE_AT_FIRST,
+    };
+    let evidence = Evidence::new("a value without it is stored", Some(label), objections);
+    let is_pedantic = stand_ins::is_under_variant_of_sibling(unwrap);
+    Some(Evidence { is_pedantic, basis: Basis::Traced(Goal::StoredNone), ..evidence })
+}
+
+/// A pass over a whole collection that is kept also meets the elements that wait for their setter.
+fn meets_every_element(unwrap: Unwrap<'_>) -> bool {
+    let Unwrap { function, path, .. } = unwrap;
+    let Some(collection) = path.collection() else { return false };
+    // The element for a key is told by that key, and an item of an iterator by itself.
+    let element = path.prefix(collection.steps.len() + 1);
+    let is_item = matches!(element.steps.last(), Some(&Step::Element(Key::Value(key)))
+        if function.path(key).original() == element);
+    is_item && path.is_outer() && !stand_ins::is_under_test_of_sibling(unwrap)
+}
+
+/// Whether the function that stores the value, or one that calls it, also sets the field.
+fn is_set_after(unwrap: Unwrap<'_>, storer: Func<'_>) -> bool {
+    let field = unwrap.typed_path.in_any_instance();
+    let sets = |function: Func<'_>| {
+        function.effects().any(|effect| {
+            effect.kind.changes(Actions::WRITES) && effect.path.in_any_instance() == field
+        })
+    };
+    sets(storer) || sets(unwrap.function) || storer.callers().any(|(caller, _)| sets(caller))
+}
+
+/// `self.sender.take().unwrap()` in a `stop` that two paths of a shutdown may both call.
+fn taken_when_stopping(unwrap: Unwrap<'_>) -> Option<Evidence> {
+    let Unwrap { function, path, call, .. } = unwrap;
+    if !unwrap.is_on_self()
+        || call.name != names::BARE_UNWRAP
+        || !naming::STOPPING.start(function.name())
+        || !function.params()[0].is_ref()
+        || function.syntax.visibility == Visibility::Private && !function.is_public()
+        || stand_ins::is_under_test_of_own_state(unwrap)
+    {
+        return None;
+    }
+    let mut takes = function.calls_that(Actions::DRAINS);
+    let take = takes.find(|take| take.result == call.target && unwrap.place().is(take.target))?;
+    let is_put_back = (function.effects())
+        .any(|effect| effect.kind.changes(Actions::WRITES) && path.starts_with(effect.path));
+    if is_put_back {
+        return None;
+    }
+    let label = Label::new(function.call_span(take.event), "the first call leaves `None` here");
+    let evidence = Evidence::new("a second call finds it taken", Some(label), &[]);
+    Some(Evidence { basis: Basis::SecondCall, ..evidence })
 }
 
 fn spec(unwrap: Unwrap<'_>) -> Option<Evidence> {
-    let ty = unwrap.function.ty(unwrap.call.target);
+    let ty = unwrap.ty;
     let payload_name = unwrap.function.types.name_of(ty.core());
     let is_spec = naming::SPEC.end(unwrap.field_name())
         || payload_name.is_some_and(|name| name.ends_with(naming::SPEC_TYPE_SUFFIX));
@@ -98,7 +251,7 @@ fn spec(unwrap: Unwrap<'_>) -> Option<Evidence> {
     if !is_spec || !is_surely_option {
         return None;
     }
-    Some(Evidence::new("a spec may be missing", entry_label(unwrap), objections::TO_ANY_HINT))
+    Some(Evidence::new("a spec may be missing", entry_label(unwrap), objections::TO_SPEC))
 }
 
 fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
@@ -110,7 +263,8 @@ fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
         ("the check is on another value", format!("this checks `{other}`"))
     };
     let label = Label::new(unwrap.function.value_span(test.value), message);
-    Some(Evidence::new(reason, Some(label), objections::TO_DOUBT))
+    let evidence = Evidence::new(reason, Some(label), objections::TO_DOUBT);
+    Some(Evidence { is_pedantic: stand_ins::is_under_other_condition(unwrap, test), ..evidence })
 }
 
 fn left_unset(unwrap: Unwrap<'_>) -> Option<Evidence> {
@@ -123,11 +277,8 @@ fn left_unset(unwrap: Unwrap<'_>) -> Option<Evidence> {
     Some(Evidence { is_pedantic: true, ..evidence })
 }
 
+const COMES_IN: &str = "the value comes in here";
+
 fn entry_label(unwrap: Unwrap<'_>) -> Option<Label> {
-    let span = match unwrap.path.root {
-        Root::Param(index) => unwrap.function.param_span(index)?,
-        Root::Fresh(root) => unwrap.function.value_span(root),
-        Root::Static(_) | Root::Unknown => return None,
-    };
-    Some(Label::new(span, "the value comes in here"))
+    Some(Label::new(unwrap.place().entry_span()?, COMES_IN))
 }

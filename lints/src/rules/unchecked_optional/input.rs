@@ -1,9 +1,10 @@
 //! Whether someone outside the program decides what a value holds.
 
 use sharecheck_analyzer::defs::{Defs, FieldId};
-use sharecheck_analyzer::flow::{EventId, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{Callee, EventId, EventKind, Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, DataOrigin, names};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::types::{Head, Ty};
 
 use super::place::{Next, Place};
 use super::syntax;
@@ -11,14 +12,24 @@ use crate::naming;
 
 /// Where the data comes from, if a value is reached from outside data by fields and getters.
 pub fn outside_origin(function: Func<'_>, value: ValueId) -> Option<DataOrigin> {
-    let path = function.path(value);
+    origin_at(Place::inside(function, value, &[]), function.ty(value))
+}
+
+/// The same for a place, with the type of what is there.
+pub fn origin_at(Place { function, path }: Place<'_>, ty: Ty) -> Option<DataOrigin> {
     if let Some(origin) = path.fields().find_map(|field| origin_of_field(function.defs, field)) {
         return Some(origin);
     }
-    match path.original().steps.last() {
-        Some(Step::Named(_)) => function.types.data_origin(function.ty(value).core()),
+    match path.steps.last() {
+        Some(Step::Named(_)) => function.types.data_origin(ty.core()),
         _ => None,
     }
+}
+
+/// Whether a field is of a type whose values may be read in as a whole.
+pub fn is_of_input_type(defs: &Defs<'_>, field: FieldId) -> bool {
+    let owner = defs.owner_of(field);
+    owner.data_origin.is_some() || owner.derives(names::DESERIALIZE_DERIVE)
 }
 
 fn origin_of_field(defs: &Defs<'_>, field: FieldId) -> Option<DataOrigin> {
@@ -41,19 +52,14 @@ impl Supplier {
     }
 }
 
-/// Whether any chain of calls brings the value in from outside.
-fn comes_from_outside(place: Place<'_>, supplier: fn(Place<'_>) -> Supplier) -> bool {
-    place.search_callers(|place| match supplier(place) {
+/// Whether a message comes straight from a public interface or off the wire. One that the program
+/// keeps, or gets from its own functions, is mostly filled by the program.
+pub fn is_incoming_message(place: Place<'_>) -> bool {
+    place.search_callers(|place| match supplier_of_message(place) {
         Supplier::Outside => Next::Stop,
         Supplier::Program => Next::Skip,
         Supplier::Callers => Next::Callers,
     })
-}
-
-/// Whether a message comes straight from a public interface or off the wire. One that the program
-/// keeps, or gets from its own functions, is mostly filled by the program.
-pub fn is_incoming_message(place: Place<'_>) -> bool {
-    comes_from_outside(place, supplier_of_message)
 }
 
 fn supplier_of_message(place: Place<'_>) -> Supplier {
@@ -62,7 +68,7 @@ fn supplier_of_message(place: Place<'_>) -> Supplier {
         return Supplier::Program;
     }
     match place.path.root {
-        Root::Param(_) if function.is_public() => Supplier::Outside,
+        Root::Param(_) if function.is_public() || is_handler(function) => Supplier::Outside,
         Root::Param(_) => Supplier::Callers,
         Root::Fresh(root) if let ValueKind::Call(call) = function.values[root].kind => {
             Supplier::outside_if(receives_message(function, call))
@@ -96,28 +102,64 @@ fn is_decoding(function: Func<'_>, event: EventId) -> bool {
 
 /// Whether deserialized input decides if this field is `Some`.
 pub fn is_decided_by_input(defs: &Defs<'_>, field: FieldId) -> bool {
+    defs.owner_of(field).derives(names::DESERIALIZE_DERIVE) && !is_computed(defs, field)
+}
+
+/// Whether serde leaves it to the program to fill this field.
+pub fn is_computed(defs: &Defs<'_>, field: FieldId) -> bool {
     let attributes = &defs.fields[field].syntax.attributes;
-    defs.owner_of(field).derives(names::DESERIALIZE_DERIVE)
-        && !attributes.iter().any(|attribute| names::SERDE_COMPUTED.contains(attribute))
+    attributes.iter().any(|attribute| names::SERDE_COMPUTED.contains(attribute))
 }
 
-/// Whether the place lies in a value just as it was deserialized. State that a type keeps, and
-/// saves, has invariants of its own.
-pub fn is_deserialized_input(place: Place<'_>) -> bool {
-    comes_from_outside(place, supplier_of_deserialized)
+/// Whether the place lies in deserialized data that the function is given. In `self`, it is state
+/// that a type keeps, with invariants of its own.
+pub fn is_given_as_input(place @ Place { function, path }: Place<'_>) -> bool {
+    place.is_in_parameter() && !function.is_self(path.root) && lies_in_deserialized_types(place)
 }
 
-fn supplier_of_deserialized(Place { function, path }: Place<'_>) -> Supplier {
-    let is_deserialized = |field| function.defs.owner_of(field).derives(names::DESERIALIZE_DERIVE);
-    if !path.fields().all(is_deserialized) || function.is_self(path.root) {
-        return Supplier::Program;
+/// Whether a framework calls it: it is handed to one, or takes the body of a request.
+pub fn is_handler(function: Func<'_>) -> bool {
+    let is_body = |ty: &Ty| match ty.head() {
+        Head::Model(family) => function.defs.models.is_request_body(family),
+        _ => false,
+    };
+    function.params().iter().any(is_body)
+        || function.callers().any(|(caller, call)| is_handed_to_framework(caller, call))
+}
+
+/// For a call of a function with parameters: whether it is only named there, for outside code to
+/// call.
+pub fn is_handed_to_framework(caller: Func<'_>, call: EventId) -> bool {
+    caller.arguments(call).is_empty()
+}
+
+fn lies_in_deserialized_types(Place { function, path }: Place<'_>) -> bool {
+    path.fields().all(|field| function.defs.owner_of(field).derives(names::DESERIALIZE_DERIVE))
+}
+
+/// Whether this function deserializes the value around a field, and the input decides that field.
+pub fn is_parsed_here(place @ Place { function, path }: Place<'_>) -> bool {
+    let (Root::Fresh(root), Some(&Step::Field { id, .. })) = (path.root, path.steps.last()) else {
+        return false;
+    };
+    is_decided_by_input(function.defs, id)
+        && lies_in_deserialized_types(place)
+        && is_deserialized(function, awaited_call(function, root))
+}
+
+fn is_deserialized(function: Func<'_>, value: ValueId) -> bool {
+    if let ValueKind::Call(call) = function.values[value].kind
+        && let EventKind::Call { callee: Callee::Unknown(name, _), .. } = function.events[call].kind
+    {
+        return names::DESERIALIZERS.contains(&name);
     }
-    match path.root {
-        Root::Param(_) if function.is_public() => Supplier::Outside,
-        Root::Param(_) => Supplier::Callers,
-        Root::Fresh(root) if function.producer(root, Actions::PARSES).is_some() => {
-            Supplier::Outside
-        }
-        _ => Supplier::Program,
+    function.producer(value, Actions::PARSES).is_some()
+}
+
+/// The future of an unknown type that gave a value, or else that value.
+pub fn awaited_call(function: Func<'_>, value: ValueId) -> ValueId {
+    match function.events[function.values[value].at].kind {
+        EventKind::Await { future, .. } if function.operands(value)[..] == [future] => future,
+        _ => value,
     }
 }

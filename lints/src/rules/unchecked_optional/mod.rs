@@ -1,5 +1,7 @@
 //! An optional field that can be `None` is unwrapped without a check.
 
+mod adaptors;
+mod additions;
 mod callers;
 mod calls;
 mod checks;
@@ -9,23 +11,28 @@ mod dependence;
 mod doubt;
 mod evidence;
 mod fix;
+mod identity;
 mod input;
 mod objections;
 mod place;
+mod premise;
 mod proof;
+mod provenance;
 mod recursion;
 mod source;
-mod stored;
+mod stand_ins;
 mod survey;
 mod syntax;
+mod trace;
 mod unwrap;
 mod vetoes;
 
 use rustc_hash::FxHashMap;
+use sharecheck_analyzer::flow::ModelledCall;
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 
-use self::evidence::Evidence;
+use self::evidence::{Basis, Evidence};
 use self::fix::{Advice, Adviser};
 use self::proof::Prover;
 use self::survey::Survey;
@@ -40,14 +47,21 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "an optional field that can be `None` is unwrapped without a check",
     finds: "An `unwrap` or `expect` of an optional field that no check of that same value proves \
-        `Some`, when one of these shows that it can be `None`:\n\n\
-        - it comes from Kubernetes, OCI or protobuf data, or (for `unwrap`) from deserialized \
-        input that a public function takes, or that this one parses;\n\
+        `Some`. The option is followed through `map` and `and_then`, locals and local collections. \
+        One of these must show that it can be `None`:\n\n\
+        - it comes from Kubernetes, OCI or protobuf data: custom resources too, out of an `Api`, \
+        a list, a store, a watch or a reconciler's argument;\n\
+        - for `unwrap`: it comes from deserialized input that the program parses, wherever it \
+        keeps it, or that the function takes as an argument other than `self`;\n\
+        - a constructor copies it from such data, or from a map's entry for a fixed key;\n\
         - it is named `spec` or `*_spec`, or its type `*Spec`;\n\
         - a value with `None` there is stored in a collection whose elements reach the unwrap;\n\
-        - the same function treats it as optional, or checks it only on another value.\n\n\
-        With `--pedantic`: a protobuf message that the program keeps or builds itself, and any \
-        other field that some constructor leaves `None`.",
+        - the same function treats it as optional, or checks it only on another value;\n\
+        - a `stop`, `close` or the like takes it out of `&mut self`, so that a second call \
+        panics.\n\n\
+        With `--pedantic`: a protobuf message that the program keeps or builds itself, an unwrap \
+        with weak evidence under a condition that may stand in for a check, and any other field \
+        that some constructor leaves `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \
         the thread, and in a controller it does so again after every restart.",
     bad: "pub struct VolumeSpec {
@@ -74,9 +88,11 @@ pub fn driver(volume: &Volume) -> Option<String> {
     Some(volume.spec.as_ref()?.driver.clone())
 }
 ",
-    limits: "Checks are followed through callers and callees, and a check that is out of view \
-        counts as made. An object's `name`, `namespace`, `uid` and `generation`, and a type's own \
-        state, are left alone.\n\n\
+    limits: "Checks are followed through callers, callees and constructors. These count too: a \
+        `filter`, a `select!` precondition, a check under the same condition as the unwrap, and a \
+        flag, variant or other option that the function sets only after a check. A call that is \
+        out of view counts as a check if it gives a `bool` or is named like a validator. What a \
+        server sets on every object, and a type's own state, are left alone.\n\n\
         `--fix` writes `?` in a function that returns `Option`, if nothing has been changed by \
         then and `None` has no other meaning there or in a caller. `--unsafe-fixes` also returns \
         an error in the function's own style (`anyhow`, `eyre`, `tonic::Status`, `io::Error`, \
@@ -91,14 +107,15 @@ pub fn driver(volume: &Volume) -> Option<String> {
         &objections::OWN_STATE,
         &objections::EXPECTED_IN_INPUT,
         &objections::SAVED_STATE,
-        &objections::UNDER_A_FLAG,
-        &objections::UNDER_A_TEST_OF_A_SIBLING,
+        &objections::WRITTEN_BY_THE_PROGRAM,
+        &objections::ALL_OR_NONE,
         &checks::UNKNOWN_SOURCE,
         &checks::ONE_OF_SEVERAL_VALUES,
         &checks::BUILT_WITH_A_VALUE,
         &checks::RETURNED_WITH_A_VALUE,
         &checks::CHECKED_HERE,
         &checks::CHECKED_FOR_EVERY_ELEMENT,
+        &checks::CHECKED_UNDER_THE_SAME_CONDITION,
         &callers::NO_CALLERS_IN_VIEW,
         &callers::CHECKED_BY_EVERY_CALLER,
         &construction::VALIDATED_ON_CONSTRUCTION,
@@ -113,9 +130,10 @@ fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>)
     let mut chains: Vec<(Unwrap<'_>, Evidence, Vec<Unwrap<'_>>)> = Vec::new();
     let mut chain_starts = FxHashMap::<_, usize>::default();
     for call in function.calls_that(Actions::UNWRAPS) {
-        let Some(unwrap) = Unwrap::of_field(&survey, call) else { continue };
         let candidate = context.candidate(function.call_span(call.event));
-        let Some(evidence) = judge(candidate, unwrap, &mut prover) else { continue };
+        let Some((unwrap, evidence)) = judge_call(candidate, &survey, call, &mut prover) else {
+            continue;
+        };
         match function.sources(call.target).find_map(|source| chain_starts.get(&source)) {
             Some(_) if evidence.is_pedantic => {}
             Some(&chain) => chains[chain].2.push(unwrap),
@@ -133,6 +151,24 @@ fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>)
     }
 }
 
+/// The field to report, of those whose `None` would make a call panic.
+fn judge_call<'a>(
+    candidate: Candidate<'_>,
+    survey: &'a Survey<'a>,
+    call: ModelledCall<'a>,
+    prover: &mut Prover<'a>,
+) -> Option<(Unwrap<'a>, Evidence)> {
+    let mut pedantic = None;
+    for unwrap in Unwrap::all_at(survey, call, prover) {
+        match judge(candidate, unwrap, prover) {
+            Some(evidence) if !evidence.is_pedantic => return Some((unwrap, evidence)),
+            Some(evidence) => pedantic = pedantic.or(Some((unwrap, evidence))),
+            None => {}
+        }
+    }
+    pedantic
+}
+
 /// The evidence that the field can be `None`, unless something speaks for the unwrap.
 fn judge<'a>(
     candidate: Candidate<'_>,
@@ -141,10 +177,25 @@ fn judge<'a>(
 ) -> Option<Evidence> {
     vetoes::rule_out_harmless_forms(candidate, unwrap)?;
     checks::rule_out_own_test(candidate, unwrap, prover)?;
-    let evidence = evidence::find(candidate, unwrap)?;
-    checks::rule_out_checks(candidate, unwrap, prover)?;
+    let evidence = evidence::find(candidate, unwrap, prover)?;
+    let (place, event, trust) = (unwrap.place(), unwrap.call.event, evidence.basis.trust());
+    checks::rule_out_checks(candidate, unwrap, prover, trust)?;
+    if evidence.basis == Basis::SecondCall {
+        return Some(evidence);
+    }
     construction::rule_out_validation(candidate, unwrap, prover)?;
-    callers::rule_out_checks_by_callers(candidate, unwrap, prover)?;
+    callers::rule_out_checks_by_callers(candidate, unwrap, prover, trust)?;
+    candidate.unless(&checks::CHECKED_UNDER_THE_SAME_CONDITION, || {
+        prover.holds_under_a_condition(place, event, |prover| {
+            if prover.is_checked_on_every_path(place, event) {
+                return true;
+            }
+            !prover.has_local_premise()
+                && (callers::is_answered_for(prover, place, trust)
+                    || matches!(evidence.basis, Basis::Traced(goal)
+                        if evidence::trace(unwrap, prover, goal).is_none()))
+        })
+    })?;
     Some(evidence)
 }
 

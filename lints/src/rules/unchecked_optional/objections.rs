@@ -1,10 +1,12 @@
 //! What takes the force out of one kind of evidence, and leaves the other kinds standing.
 
-use sharecheck_analyzer::flow::{Path, Test, ValueId};
+use rustc_hash::FxHashSet;
+use sharecheck_analyzer::flow::{EventKind, Path, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::BinaryOp;
 
-use super::dependence::Dependence;
+use super::stand_ins;
 use super::unwrap::Unwrap;
 use crate::veto::Veto;
 
@@ -15,16 +17,27 @@ pub struct Objection {
 
 pub static TO_DESERIALIZED_INPUT: &[Objection] = &[
     Objection { veto: &EXPECTED_IN_INPUT, applies: is_expected },
-    Objection { veto: &UNDER_A_TEST_OF_A_SIBLING, applies: is_under_test_of_sibling },
     Objection { veto: &SAVED_STATE, applies: is_saved_state },
+    Objection { veto: &WRITTEN_BY_THE_PROGRAM, applies: is_written_by_program },
+];
+pub static TO_GIVEN_INPUT: &[Objection] = &[
+    Objection { veto: &EXPECTED_IN_INPUT, applies: is_expected },
+    Objection { veto: &WRITTEN_BY_THE_PROGRAM, applies: is_written_by_program },
+];
+pub static TO_COPIED_INPUT: &[Objection] = &[
+    Objection { veto: &EXPECTED_IN_INPUT, applies: is_expected },
+    Objection { veto: &OWN_STATE, applies: is_ever_changed },
 ];
 /// With a setter, `None` is a state that the unwrap may well come after, wherever it is.
-pub static TO_STORED_NONE: &[Objection] =
+pub static TO_NONE_AT_FIRST: &[Objection] =
     &[Objection { veto: &OWN_STATE, applies: is_ever_changed }];
+pub static TO_SPEC: &[Objection] = &[
+    Objection { veto: &OWN_STATE, applies: is_own_state },
+    Objection { veto: &WRITTEN_BY_THE_PROGRAM, applies: is_written_by_program },
+];
 pub static TO_ANY_HINT: &[Objection] = &[Objection { veto: &OWN_STATE, applies: is_own_state }];
 pub static TO_DOUBT: &[Objection] = &[
-    Objection { veto: &UNDER_A_FLAG, applies: is_under_flag },
-    Objection { veto: &UNDER_A_TEST_OF_A_SIBLING, applies: is_under_test_of_sibling },
+    Objection { veto: &ALL_OR_NONE, applies: is_demanded_with_others },
     Objection { veto: &OWN_STATE, applies: is_own_state },
 ];
 
@@ -57,7 +70,7 @@ fn is_ever_changed(unwrap: Unwrap<'_>) -> bool {
 
 pub static SAVED_STATE: Veto = Veto {
     name: "saved_state",
-    reason: "a type that keeps this data also sets the field, so it is saved state and not input",
+    reason: "the program keeps this data and sets the field itself, so it is state, not input",
     example: "#[derive(serde::Deserialize)]
 pub struct Progress {
     route: Option<u32>,
@@ -68,27 +81,54 @@ pub struct Planner {
 }
 
 impl Planner {
+    pub fn resume(text: &str) -> serde_json::Result<Self> {
+        let progress: Progress = serde_json::from_str(text)?;
+        Ok(Self { progress })
+    }
+
     pub fn choose(&mut self, route: u32) {
         self.progress.route = Some(route);
     }
-}
 
-pub fn route(progress: &Progress) -> u32 {
-    progress.route.unwrap()
+    pub fn route(&self) -> u32 {
+        self.progress.route.unwrap()
+    }
 }
 ",
 };
 
 fn is_saved_state(unwrap: Unwrap<'_>) -> bool {
-    has_change(unwrap, Actions::WRITES, |function, changed| {
+    let is_set_by_keeper = has_change(unwrap, Actions::WRITES, |function, changed| {
         function.is_self(changed.root) && changed.fields().count() > 1
-    })
+    });
+    let is_kept = unwrap.is_on_self() && unwrap.path.fields().count() > 1;
+    is_set_by_keeper
+        || !values_written_out(unwrap).is_empty()
+            && (is_kept || is_ever_changed(unwrap) || stand_ins::is_under_test_of_sibling(unwrap))
+}
+
+/// What the crate's own literals give the field, if its type can be serialized too.
+fn values_written_out(unwrap: Unwrap<'_>) -> Vec<(Func<'_>, ValueId)> {
+    let (function, Some(field)) = (unwrap.function, unwrap.declared_field()) else {
+        return Vec::new();
+    };
+    let defs = function.defs;
+    if !defs.owner_of(field).derives(names::SERIALIZE_DERIVE) {
+        return Vec::new();
+    }
+    let own = function.program.stored_values(field).filter(|(maker, event, _)| {
+        // A default is for input that lacks the whole value.
+        matches!(maker.events[*event].kind, EventKind::Build { .. })
+            && maker.name() != names::DEFAULT
+            && defs.crate_of(maker.id) == defs.crate_of(function.id)
+    });
+    own.map(|(maker, _, value)| (maker, value)).collect()
 }
 
 /// Whether any function changes the field, in any instance, by a path that `accepts` takes.
 fn has_change(unwrap: Unwrap<'_>, actions: Actions, accepts: fn(Func<'_>, Path) -> bool) -> bool {
-    let field = unwrap.path.in_any_instance();
-    unwrap.function.program.uses(unwrap.path).any(|(function, event)| {
+    let field = unwrap.typed_path.in_any_instance();
+    unwrap.function.program.uses(unwrap.typed_path).any(|(function, event)| {
         (function.effects_at(event).iter())
             .filter(|effect| effect.kind.changes(actions))
             .any(|effect| effect.path.in_any_instance() == field && accepts(function, effect.path))
@@ -113,54 +153,71 @@ fn is_expected(unwrap: Unwrap<'_>) -> bool {
     unwrap.call.name != names::BARE_UNWRAP
 }
 
-pub static UNDER_A_FLAG: Veto = Veto {
-    name: "under_a_flag",
-    reason: "the unwrap is under another condition, which may stand for a check",
-    example: "pub struct Buffer {
-    pub spill: Option<u32>,
+pub static WRITTEN_BY_THE_PROGRAM: Veto = Veto {
+    name: "written_by_the_program",
+    reason: "the program also writes this data, and always with the field",
+    example: "#[derive(serde::Serialize, serde::Deserialize)]
+struct Saved {
+    port: Option<u16>,
 }
 
-pub fn budget(buffer: &Buffer, must_spill: bool) -> u32 {
-    let can_spill = buffer.spill.is_some();
-    if must_spill { buffer.spill.unwrap() } else { u32::from(can_spill) }
-}
-",
-};
-
-fn is_under_flag(unwrap: Unwrap<'_>) -> bool {
-    other_conditions(unwrap, &[Test::True, Test::False, Test::Matches]).next().is_some()
+pub fn save(port: u16) -> serde_json::Result<String> {
+    serde_json::to_string(&Saved { port: Some(port) })
 }
 
-pub static UNDER_A_TEST_OF_A_SIBLING: Veto = Veto {
-    name: "under_a_test_of_a_sibling",
-    reason: "a test of another field of the same value may tell that this one is set",
-    example: "#[derive(serde::Deserialize)]
-pub struct Query {
-    id: Option<u32>,
-    alias: Option<u32>,
-}
-
-pub fn key(query: &Query) -> u32 {
-    if let Some(id) = query.id { id } else { query.alias.unwrap() }
+pub fn port(text: &str) -> serde_json::Result<u16> {
+    let saved: Saved = serde_json::from_str(text)?;
+    Ok(saved.port.unwrap())
 }
 ",
 };
 
-fn is_under_test_of_sibling(unwrap: Unwrap<'_>) -> bool {
-    let Unwrap { function, path, .. } = unwrap;
-    let is_sibling = |input| function.path(input).original().parent() == path.parent();
-    let mut on_sibling = Dependence::default();
-    other_conditions(unwrap, &[Test::Matches, Test::Absent])
-        .any(|condition| on_sibling.holds(&function, condition, is_sibling))
+fn is_written_by_program(unwrap: Unwrap<'_>) -> bool {
+    let is_some = |&(maker, value): &(Func<'_>, ValueId)| {
+        matches!(maker.values[value].kind, ValueKind::Wrap(_))
+            && maker.method_behind(value).is_none()
+    };
+    let written = values_written_out(unwrap);
+    !written.is_empty() && written.iter().all(is_some)
 }
 
-/// The values that pass one of these tests on the way to the unwrap, and are not about its field.
-fn other_conditions(unwrap: Unwrap<'_>, tests: &'static [Test]) -> impl Iterator<Item = ValueId> {
-    let (flow, field) = (unwrap.function.flow, unwrap.path.steps.last());
-    let is_field = move |input| flow.path(input).original().steps.last() == field;
-    let mut on_field = Dependence::default();
-    flow.conditions(unwrap.call.event)
-        .filter(|(_, _, test)| tests.contains(test))
-        .map(|(_, value, _)| value)
-        .filter(move |&value| !on_field.holds(flow, value, is_field))
+pub static ALL_OR_NONE: Veto = Veto {
+    name: "all_or_none",
+    reason: "once any of several options is given, an `expect` demands each of them",
+    example: "pub struct Flags {
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+}
+
+pub fn area(flags: &Flags) -> u32 {
+    if flags.width.is_some() || flags.height.is_some() {
+        return flags.width.expect(\"no width\") * flags.height.expect(\"no height\");
+    }
+    0
+}
+",
+};
+
+fn is_demanded_with_others(unwrap: Unwrap<'_>) -> bool {
+    let function = unwrap.function;
+    if !is_expected(unwrap) {
+        return false;
+    }
+    let path_of = |option| function.path(option).original();
+    let demands = function.calls_that(Actions::UNWRAPS).filter(|it| it.name != names::BARE_UNWRAP);
+    let demanded: FxHashSet<Path> = demands.map(|call| path_of(call.target)).collect();
+    let tests = |side: ValueId, accepts: &dyn Fn(Path) -> bool| {
+        function.depends_on(side, |input| match function.values[input].kind {
+            ValueKind::Present { of, .. } => accepts(path_of(of)),
+            _ => false,
+        })
+    };
+    let is_own = |path| path == unwrap.path;
+    let is_other = |path| path != unwrap.path && demanded.contains(&path);
+    function.values.iter().any(|value| match value.kind {
+        ValueKind::Binary(BinaryOp::Or | BinaryOp::And, a, b) => {
+            tests(a, &is_own) && tests(b, &is_other) || tests(b, &is_own) && tests(a, &is_other)
+        }
+        _ => false,
+    })
 }

@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
-use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::defs::FnId;
+use sharecheck_analyzer::base::{Span, spend};
+use sharecheck_analyzer::defs::{FieldId, FnId};
 use sharecheck_analyzer::flow::{EventId, Path, Root, Step, ValueId};
+use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
+
+use crate::wording;
 
 /// The path never leads through a copy: a check of a clone is as good as one of the original.
 #[derive(Clone, Copy)]
@@ -16,6 +19,16 @@ pub struct Place<'a> {
 }
 
 pub type PlaceId = (FnId, Path);
+
+/// Recursion over a tree makes paths without end. So a search tells them apart only by this.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Outline {
+    function: FnId,
+    root: Root,
+    first_field: Option<FieldId>,
+    last_name: Option<Step>,
+    is_in_element: bool,
+}
 
 impl<'a> Place<'a> {
     /// What the steps lead to from a value.
@@ -27,6 +40,39 @@ impl<'a> Place<'a> {
 
     pub fn id(self) -> PlaceId {
         (self.function.id, self.path)
+    }
+
+    pub fn outline(self) -> Outline {
+        let Self { function, path } = self;
+        let mut names = path.steps.iter().copied().filter(|step| !matches!(step, Step::Element(_)));
+        Outline {
+            function: function.id,
+            root: path.root,
+            first_field: path.fields().next(),
+            last_name: names.next_back(),
+            is_in_element: path.collection().is_some(),
+        }
+    }
+
+    pub fn may_be_optional_field(self) -> bool {
+        match self.path.steps.last() {
+            Some(&Step::Field { id, .. }) => {
+                self.function.types.of_field(id).pointee().class() == Class::Option
+            }
+            Some(Step::Named(name)) => {
+                !wording::is_position(name) && !names::VIEW_PREFIXES.has_prefix_of(name)
+            }
+            _ => false,
+        }
+    }
+
+    /// Where the function gets the value around this place.
+    pub fn entry_span(self) -> Option<Span> {
+        match self.path.root {
+            Root::Param(index) => self.function.param_span(index),
+            Root::Fresh(root) => Some(self.function.value_span(root)),
+            Root::Static(_) | Root::Unknown => None,
+        }
     }
 
     pub fn is_in_parameter(self) -> bool {
@@ -51,9 +97,6 @@ impl<'a> Place<'a> {
 
     /// Visits this place, and then the same data in the callers wherever `visit` asks for that.
     /// Says whether the search was stopped.
-    ///
-    /// Recursion over a tree makes paths without end. So paths in one parameter count as one if
-    /// they have the same first field, and both lie in an element or neither does.
     pub fn search_callers(self, mut visit: impl FnMut(Self) -> Next) -> bool {
         let mut followed = FxHashSet::default();
         let mut pending = VecDeque::from([self]);
@@ -64,11 +107,9 @@ impl<'a> Place<'a> {
                 Next::Skip => continue,
                 Next::Callers => {}
             }
-            let Place { function, path } = place;
-            let outline = (path.root, path.fields().next(), path.collection().is_some());
-            if followed.insert((function.id, outline)) {
-                pending
-                    .extend(function.callers().map(|(caller, call)| place.in_caller(caller, call)));
+            if followed.insert(place.outline()) {
+                let callers = place.function.callers();
+                pending.extend(callers.map(|(caller, call)| place.in_caller(caller, call)));
             }
         }
         false

@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::flow::{EventId, EventKind, Initializer, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
 
 use super::place::Place;
 use super::proof::{Prover, Question};
+use super::trace::{self, Lead};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -47,6 +49,52 @@ fn source_of_result(Place { function, path }: Place<'_>, call: EventId) -> Sourc
     if takes_nothing || function.is_made_here(path) { Source::Built } else { Source::Other }
 }
 
+/// The project's functions whose result the value around a place may be.
+pub fn makers_of(Place { function, path }: Place<'_>) -> Vec<Func<'_>> {
+    let Root::Fresh(root) = path.root else { return Vec::new() };
+    let ValueKind::Call(call) = function.values[root].kind else { return Vec::new() };
+    if let Some(callee) = function.called_function(call) {
+        return vec![callee];
+    }
+    // `into` is told by the type that it is given, and the one that it turns out to have made.
+    let (Some(names::INTO), &[given], Some(&Step::Field { id, .. })) =
+        (function.called_name(call), function.arguments(call), path.steps.first())
+    else {
+        return Vec::new();
+    };
+    let converts = |maker: &Func<'_>| {
+        maker.defs.trait_name(maker.id).is_some_and(|name| name == names::FROM_TRAIT)
+            && maker.output().adt() == Some(function.defs.fields[id].adt)
+            && maker.params() == [function.ty(given)]
+    };
+    let fields = &function.defs.owner_of(id).fields;
+    let builders = fields.iter().flat_map(|&field| function.program.stored_values(field));
+    builders.map(|(maker, ..)| maker).find(converts).into_iter().collect()
+}
+
+/// The places, unchecked before an event, from which this body has put the option at a place. That
+/// is the place itself if the body got it as it is, and `None` if the body may leave it unset.
+pub fn unchecked_origins<'a>(
+    prover: &mut Prover<'a>,
+    place: Place<'a>,
+    event: EventId,
+) -> Option<Vec<Place<'a>>> {
+    let survey = prover.survey(place.function);
+    let Some(leads) = trace::origins(&survey, place, |it| !prover.may_be_checked(it, event)) else {
+        return Some(vec![place]);
+    };
+    let mut origins = Vec::new();
+    for lead in leads {
+        match lead {
+            Lead::Place(origin, _) if origin.may_be_optional_field() => origins.push(origin),
+            Lead::Place(..) => {}
+            Lead::Missing(_) | Lead::Lookup(_) if prover.may_be_checked(place, event) => {}
+            Lead::Missing(_) | Lead::Lookup(_) => return None,
+        }
+    }
+    Some(origins)
+}
+
 fn is_built_with_none(Place { function, path }: Place<'_>, built: ValueId) -> bool {
     let [Step::Field { id: field, .. }] = *path.steps else { return false };
     let builds_it = |given: &Initializer| match function.events[given.event].kind {
@@ -58,44 +106,48 @@ fn is_built_with_none(Place { function, path }: Place<'_>, built: ValueId) -> bo
         .any(|given| function.values[given.value].kind == ValueKind::Failure)
 }
 
-/// Whether the value may have been built with the option set, here or by a callee, or came from
-/// where checks cannot be seen.
-pub fn may_start_out_set<'a>(prover: &mut Prover<'a>, place: Place<'a>) -> bool {
+/// Whether the value was built with the option set, here or by a callee, as far as that is in view.
+pub fn starts_out_set<'a>(prover: &mut Prover<'a>, place: Place<'a>) -> bool {
     let steps = place.path.steps;
     match source_of(place) {
-        Source::OutOfView | Source::Choice | Source::Built => true,
-        Source::Untracked | Source::Other => false,
+        Source::Choice | Source::Built => true,
+        Source::OutOfView | Source::Untracked | Source::Other => false,
         Source::ReturnedBy(callee) => prover
             .remember(Question::ReturnedSet(callee.id, steps), |prover| {
-                may_return_set(prover, callee, steps)
+                always_returns_set(prover, callee, steps)
             }),
     }
 }
 
-/// Whether some result of a function, or of those that it has its results from, has the option at
+/// Whether every result of a function, and of those that it has its results from, has the option at
 /// `steps` set or checked.
-fn may_return_set<'a>(prover: &mut Prover<'a>, function: Func<'a>, steps: &'static [Step]) -> bool {
+fn always_returns_set<'a>(
+    prover: &mut Prover<'a>,
+    function: Func<'a>,
+    steps: &'static [Step],
+) -> bool {
     let mut visited = FxHashSet::default();
     let mut pending = vec![(function, steps)];
-    let mut returned = Vec::new();
     while let Some((function, steps)) = pending.pop() {
-        if !visited.insert((function.id, steps)) {
-            continue;
-        }
         for (exit, value) in results(function) {
-            if function.values[value].kind == ValueKind::Failure {
+            let place = Place::inside(function, value, steps);
+            if function.values[value].kind == ValueKind::Failure
+                || prover.may_be_checked(place, exit)
+                || !visited.insert(place.outline())
+            {
                 continue;
             }
-            let place = Place::inside(function, value, steps);
-            match source_of(place) {
-                Source::OutOfView | Source::Choice | Source::Built => return true,
-                Source::ReturnedBy(callee) => pending.push((callee, place.path.steps)),
-                Source::Untracked | Source::Other => {}
+            let Some(origins) = unchecked_origins(prover, place, exit) else { return false };
+            for origin in origins {
+                match source_of(origin) {
+                    Source::Choice | Source::Built => {}
+                    Source::ReturnedBy(callee) => pending.push((callee, origin.path.steps)),
+                    Source::OutOfView | Source::Untracked | Source::Other => return false,
+                }
             }
-            returned.push((place, exit));
         }
     }
-    returned.into_iter().any(|(place, exit)| prover.is_checked(place, exit))
+    true
 }
 
 /// Each value that a function may return, and where it does.

@@ -4,11 +4,16 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventKind, Path, Root, Step, Test, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{
+    EventId, EventKind, Initializer, Key, Path, Root, Step, Test, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::ExprId;
 use sharecheck_analyzer::types::Ty;
 
+use super::adaptors::Adaptors;
+use super::additions::Addition;
 use super::syntax;
 
 pub struct Survey<'a> {
@@ -19,12 +24,18 @@ pub struct Survey<'a> {
     opened: OnceCell<FxHashSet<Path>>,
     negated: OnceCell<FxHashSet<ValueId>>,
     calls_identity_getter: OnceCell<bool>,
+    adaptors: OnceCell<Adaptors>,
+    additions: OnceCell<FxHashMap<Path, Vec<Addition>>>,
+    initializers: OnceCell<FxHashMap<ValueId, Vec<Initializer>>>,
+    /// Whether the patterns of one expression ever ask for `None` at a path where they test it.
+    asks_for_none: OnceCell<FxHashMap<(ExprId, Path), bool>>,
 }
 
 /// An `is_some`, a pattern, an `unwrap_or` or the like.
 #[derive(Clone, Copy)]
 pub struct OptionTest {
     pub value: ValueId,
+    pub option: ValueId,
     pub tested: Path,
 }
 
@@ -37,13 +48,55 @@ impl<'a> Survey<'a> {
             opened: OnceCell::new(),
             negated: OnceCell::new(),
             calls_identity_getter: OnceCell::new(),
+            adaptors: OnceCell::new(),
+            additions: OnceCell::new(),
+            initializers: OnceCell::new(),
+            asks_for_none: OnceCell::new(),
         }
+    }
+
+    pub fn adaptors(&self) -> &Adaptors {
+        self.adaptors.get_or_init(|| Adaptors::new(self.function))
+    }
+
+    pub fn additions_to(&self, collection: Path) -> &[Addition] {
+        let additions = self.additions.get_or_init(|| {
+            let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (event, _) in self.function.live_events() {
+                if let Some(addition) = Addition::at(self.function, self.adaptors(), event) {
+                    all.entry(addition.collection).or_default().push(addition);
+                }
+            }
+            all
+        });
+        additions.get(&collection).map_or(&[], Vec::as_slice)
+    }
+
+    /// The fields that a struct literal names.
+    pub fn initializers_of(&self, built: ValueId) -> &[Initializer] {
+        let initializers = self.initializers.get_or_init(|| {
+            let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for given in &self.function.initializers {
+                if let EventKind::Build { value, .. } = self.function.events[given.event].kind {
+                    all.entry(value).or_default().push(*given);
+                }
+            }
+            all
+        });
+        initializers.get(&built).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the `match` or `let` of an event has `Some` patterns for an option, and no others.
+    pub fn asks_only_for_some(&self, event: EventId, option: ValueId) -> bool {
+        let function = self.function;
+        let key = (function.events[event].expr, function.path(option).original());
+        self.asks_for_none.get_or_init(|| patterns_of(function)).get(&key) == Some(&false)
     }
 
     /// The tests of the last field of a path, in any owner.
     pub fn tests_of_field(&self, path: Path) -> &[OptionTest] {
         let tests = self.tests.get_or_init(|| tests_by_field(self.function));
-        tests.get(&path.steps.last().copied()).map_or(&[], Vec::as_slice)
+        tests.get(&last_step(path)).map_or(&[], Vec::as_slice)
     }
 
     /// The type of the first value at a path.
@@ -72,11 +125,30 @@ impl<'a> Survey<'a> {
     }
 }
 
+fn last_step(path: Path) -> Option<Step> {
+    match *path.steps.last()? {
+        Step::Element(_) => Some(Step::Element(Key::Any)),
+        step => Some(step),
+    }
+}
+
+fn patterns_of(function: Func<'_>) -> FxHashMap<(ExprId, Path), bool> {
+    let mut asks_for_none = FxHashMap::default();
+    for (_, event) in function.live_events() {
+        if let EventKind::Assume { value, test: test @ (Test::Present | Test::Absent) } = event.kind
+        {
+            let key = (event.expr, function.path(value).original());
+            *asks_for_none.entry(key).or_default() |= test == Test::Absent;
+        }
+    }
+    asks_for_none
+}
+
 fn tests_by_field(function: Func<'_>) -> FxHashMap<Option<Step>, Vec<OptionTest>> {
     let mut tests: FxHashMap<_, Vec<_>> = FxHashMap::default();
     let mut add = |value, option| {
         let tested = function.path(option).original();
-        tests.entry(tested.steps.last().copied()).or_default().push(OptionTest { value, tested });
+        tests.entry(last_step(tested)).or_default().push(OptionTest { value, option, tested });
     };
     for (index, value) in function.values.iter().enumerate() {
         if let ValueKind::Present { of, .. } = value.kind {

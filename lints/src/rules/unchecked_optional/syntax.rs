@@ -1,14 +1,17 @@
 //! What the rule needs to know about how the code is written.
 
 use sharecheck_analyzer::defs::{Defs, FieldId};
-use sharecheck_analyzer::flow::ValueId;
+use sharecheck_analyzer::flow::{EventId, EventKind, ValueId};
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::TypeRef;
+use sharecheck_analyzer::syntax::{ExprId, ExprKind, Literal, TypeRef};
+use sharecheck_analyzer::types::{Ty, TypeScope};
 
+#[derive(Clone, Copy)]
 pub struct WrittenCall {
     pub name: &'static str,
     pub receiver: ValueId,
+    pub last_argument: Option<ExprId>,
     pub result: ValueId,
 }
 
@@ -17,7 +20,8 @@ pub fn method_calls(function: Func<'_>) -> impl Iterator<Item = WrittenCall> {
     function.body.all_exprs().filter_map(move |(expr, _)| {
         let call = function.body.method(expr)?;
         let (receiver, result) = (function.value_of(call.receiver), function.value_of(expr));
-        Some(WrittenCall { name: call.name.as_str(), receiver, result })
+        let last_argument = call.args.last().copied();
+        Some(WrittenCall { name: call.name.as_str(), receiver, last_argument, result })
     })
 }
 
@@ -30,4 +34,61 @@ pub fn is_inside_any(function: Func<'_>, value: ValueId) -> bool {
 pub fn is_protobuf_option(defs: &Defs<'_>, field: FieldId) -> bool {
     let TypeRef::Path(written) = &defs.fields[field].syntax.ty else { return false };
     written.segments.last().is_some_and(|name| names::PROTOBUF_OPTIONS.contains(name))
+}
+
+/// What a closure or a named function that is passed gave when it ran, or else the argument itself.
+pub fn result_of_argument(function: Func<'_>, argument: ExprId) -> ValueId {
+    let of_call = || {
+        function.live_events().find_map(|(_, event)| match event.kind {
+            EventKind::Call { result, .. } if event.expr == argument => Some(result),
+            _ => None,
+        })
+    };
+    match function.body.kind(argument) {
+        ExprKind::Closure(closure) => function.value_of(closure.body),
+        ExprKind::Path(_) if let Some(result) = of_call() => result,
+        _ => function.value_of(argument),
+    }
+}
+
+/// The receiver and the name, if a value is the result of a method without arguments.
+pub fn plain_method_behind(function: Func<'_>, value: ValueId) -> Option<(ValueId, &'static str)> {
+    let call = function.body.method(function.values[value].expr)?;
+    call.args.is_empty().then(|| (function.value_of(call.receiver), call.name.as_str()))
+}
+
+pub fn spelling(function: Func<'_>, value: ValueId) -> &str {
+    function.text(function.values[value].expr)
+}
+
+/// As `fields.remove("realm")` is.
+pub fn is_lookup_of_fixed_key(function: Func<'_>, value: ValueId) -> bool {
+    let Some(call) = function.body.method(function.values[value].expr) else { return false };
+    let [key] = *call.args else { return false };
+    names::LOOKUPS.contains(&call.name)
+        && matches!(function.body.kind(key), ExprKind::Literal(Literal::Str))
+}
+
+/// The type in the turbofish of the method that gave a value.
+pub fn type_asked_for(function: Func<'_>, value: ValueId) -> Option<Ty> {
+    let written = function.body.method(function.values[value].expr)?.turbofish.first()?;
+    Some(function.types.lower(&TypeScope::of_function(function.types, function.id), written))
+}
+
+/// Whether an event is written in a branch of a condition, and does not merely come after an exit.
+pub fn is_in_branch_of(function: Func<'_>, condition: EventId, event: EventId) -> bool {
+    let (body, tested) = (function.body, function.events[condition].expr);
+    let mut around = std::iter::once((tested, body.kind(tested))).chain(body.exprs_around(tested));
+    let branching = around.find(|(_, kind)| {
+        matches!(
+            kind,
+            ExprKind::If { .. }
+                | ExprKind::Match { .. }
+                | ExprKind::While { .. }
+                | ExprKind::Block(_)
+        )
+    });
+    branching.is_some_and(|(expr, kind)| {
+        !matches!(kind, ExprKind::Block(_)) && body.contains(expr, function.events[event].expr)
+    })
 }

@@ -1,22 +1,23 @@
 //! Unwraps that are left alone for their form, whatever the rest of the program does.
 
-use sharecheck_analyzer::flow::{ValueId, ValueKind};
 use sharecheck_analyzer::models::{DataOrigin, names};
 
 use super::unwrap::Unwrap;
+use super::{adaptors, identity};
 use crate::naming;
 use crate::veto::{Candidate, Veto};
 
 pub fn rule_out_harmless_forms(candidate: Candidate<'_>, unwrap: Unwrap<'_>) -> Option<()> {
     candidate.unless(&ANOTHER_OPTION, || is_another_option(unwrap))?;
     candidate.unless(&GENERATED_GETTER, || is_generated_getter(unwrap))?;
-    candidate.unless(&OBJECT_IDENTITY, || is_object_identity(unwrap))?;
+    candidate
+        .unless(&OBJECT_IDENTITY, || identity::is_set_by_server(unwrap.survey, unwrap.path))?;
     candidate.unless(&IN_DROP_OR_POLL, || is_in_drop_or_poll(unwrap))
 }
 
 pub static ANOTHER_OPTION: Veto = Veto {
     name: "another_option",
-    reason: "what is unwrapped is not the field, but an option that `map`, `max` or the like made",
+    reason: "what is unwrapped is not the field, but an option that `max`, `or` or the like made",
     example: "use k8s_openapi::api::core::v1::ContainerStatus;
 
 pub fn most_restarts(statuses: &[ContainerStatus]) -> i32 {
@@ -26,15 +27,7 @@ pub fn most_restarts(statuses: &[ContainerStatus]) -> i32 {
 };
 
 fn is_another_option(unwrap: Unwrap<'_>) -> bool {
-    let function = unwrap.function;
-    let keeps_absence =
-        |name| names::VIEW_PREFIXES.has_prefix_of(name) || names::KEEPS_ABSENCE.contains(name);
-    let is_new_option = |value: ValueId| {
-        matches!(function.values[value].kind, ValueKind::Wrap(_) | ValueKind::Either(_))
-            && !function.method_behind(value).is_some_and(keeps_absence)
-    };
-    let sources = function.sources(unwrap.call.target);
-    sources.take_while(|&source| unwrap.place().is(source)).any(is_new_option)
+    unwrap.option.is_some_and(|option| adaptors::is_wrapped_anew(unwrap.function, option))
 }
 
 pub static GENERATED_GETTER: Veto = Veto {
@@ -48,7 +41,7 @@ pub fn kind(event: &envoy_types::Event) -> i32 {
 };
 
 fn is_generated_getter(unwrap: Unwrap<'_>) -> bool {
-    let (function, option) = (unwrap.function, unwrap.call.target);
+    let (function, Some(option)) = (unwrap.function, unwrap.option) else { return false };
     let is_getter = |name| names::PROTOBUF_GETTER_PREFIXES.has_prefix_of(name);
     function.types.data_origin(function.ty(option)) == Some(DataOrigin::Protobuf)
         && function.method_behind(option).is_some_and(is_getter)
@@ -56,7 +49,7 @@ fn is_generated_getter(unwrap: Unwrap<'_>) -> bool {
 
 pub static OBJECT_IDENTITY: Veto = Veto {
     name: "object_identity",
-    reason: "the server sets the `name`, `namespace`, `uid` and `generation` of an object",
+    reason: "the server sets an object's name, namespace, uid, version and time of creation",
     example: "use k8s_openapi::api::core::v1::Pod;
 
 pub fn name(pod: Pod) -> String {
@@ -64,24 +57,6 @@ pub fn name(pod: Pod) -> String {
 }
 ",
 };
-
-fn is_object_identity(unwrap: Unwrap<'_>) -> bool {
-    let Unwrap { function, survey, path, .. } = unwrap;
-    if !names::OBJECT_IDENTITY_FIELDS.include(unwrap.field_name()) {
-        return false;
-    }
-    let Some(owner) = path.parent() else { return false };
-    let owner_name = owner.steps.iter().rev().find_map(|step| step.name(function.defs));
-    if owner_name.is_some_and(|name| name == names::OBJECT_METADATA_FIELD) {
-        return true;
-    }
-    let Some(owner_type) = survey.type_at(owner).map(|ty| ty.core()) else { return false };
-    if function.types.name_of(owner_type).is_some_and(|name| name == names::OBJECT_METADATA_TYPE) {
-        return true;
-    }
-    function.types.data_origin(owner_type) == Some(DataOrigin::Kubernetes)
-        && survey.calls_identity_getter()
-}
 
 pub static IN_DROP_OR_POLL: Veto = Veto {
     name: "in_drop_or_poll",

@@ -28,11 +28,8 @@ fn saved_state_is_not_raw_input() {
         pub fn next_step(context: &Context) -> u32 {
             context.saved.route.unwrap()
         }
-        fn kept_seats(order: &Order) -> u32 {
-            order.seats.unwrap()
-        }
         impl Context {
-            pub fn seats(&self) -> u32 { kept_seats(&self.order) }
+            pub fn seats(&self) -> u32 { self.order.seats.unwrap() }
         }
         fn new_seats(order: &Order) -> u32 {
             order.seats.unwrap() //~ unchecked_optional
@@ -54,7 +51,10 @@ fn a_kept_message_and_a_related_condition_are_weak_evidence() {
             pub fn budget(&self, full: impl Fn(bool) -> bool) -> u32 {
                 let must_spill = full(true);
                 let can_spill = self.spill.is_some();
-                if must_spill { self.spill.unwrap() } else { u32::from(can_spill) }
+                if must_spill {
+                    return self.spill.unwrap(); //~pedantic unchecked_optional
+                }
+                u32::from(can_spill)
             }
         }
         pub fn depth(limits: &Limits) -> u32 {

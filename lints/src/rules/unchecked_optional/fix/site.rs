@@ -65,6 +65,7 @@ impl<'a> Site<'a> {
             name => name.to_owned(),
         };
         let call = function.body.method(expr).and_then(|call| Call::new(unwrap, expr, call));
+        let call = if unwrap.is_direct { call } else { None };
         Self { function, unwrap, expr, around, frame, field, call }
     }
 

@@ -1,0 +1,52 @@
+//! The fields, variants and getters of data whose declaration is not in view.
+
+use super::Builder;
+use super::row_call::RowCall;
+use crate::base::Symbol;
+use crate::flow::ValueId;
+use crate::models::{DataOrigin, names};
+use crate::types::{Head, Ty};
+
+impl Builder<'_, '_> {
+    /// What the tables give for a field, or for the payload of a variant.
+    pub(super) fn described_part(&mut self, whole: ValueId, name: Symbol) -> Option<ValueId> {
+        let Head::Model(family) = self.ty(whole).without_refs().head() else { return None };
+        let row = self.defs.models.method(family, Symbol::from(&format!(".{name}")))?;
+        let whole = self.without_refs(whole);
+        Some(self.term(row.result.as_ref()?, &RowCall::new(row, name, &[whole])))
+    }
+
+    /// A getter of Kubernetes, OCI or protobuf data stands for a field or an element.
+    pub(super) fn call_getter(
+        &mut self,
+        data: ValueId,
+        name: Symbol,
+        args: &[ValueId],
+    ) -> Option<ValueId> {
+        let (ty, known) = (self.ty(data), self.defs.known);
+        let origin = self.types.data_origin(ty)?;
+        let field = Symbol::from(names::field_of_getter(&name));
+        let Head::Foreign { name: type_name, .. } = ty.head() else {
+            let is_metadata =
+                origin == DataOrigin::Kubernetes && field == names::OBJECT_METADATA_FIELD;
+            return is_metadata.then(|| self.field(data, field));
+        };
+        let around_element = match (type_name, args) {
+            (None, [_]) if names::ELEMENT_LOOKUPS.contains(&name) => Some(known.option),
+            (None, []) if names::END_ELEMENTS.contains(&name) => Some(known.option),
+            (None, []) if names::ALL_ELEMENTS.contains(&name) => Some(known.iterator),
+            _ => None,
+        };
+        if let Some(family) = around_element {
+            let element = self.element(data, args.first().copied());
+            return Some(self.wrap(Ty::model(family, &[self.ty(element)]), element));
+        }
+        if !args.is_empty()
+            || type_name.is_some_and(|name| names::NOT_DATA_TYPES.end(&name))
+            || names::NOT_GETTERS.start(&name)
+        {
+            return None;
+        }
+        Some(if name == names::TAKE { data } else { self.named_field(data, field) })
+    }
+}

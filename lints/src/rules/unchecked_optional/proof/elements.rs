@@ -1,0 +1,65 @@
+//! Whether an earlier pass over a collection may have checked a field of each element.
+
+use sharecheck_analyzer::base::spend;
+use sharecheck_analyzer::flow::{EventId, EventKind, Exit, Key, ModelledCall, Path, Step};
+use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::program::Effect;
+
+use super::Prover;
+use crate::rules::unchecked_optional::place::Place;
+use crate::rules::unchecked_optional::survey::OptionTest;
+use crate::rules::unchecked_optional::syntax;
+
+impl<'a> Prover<'a> {
+    pub fn is_checked_for_all(&mut self, place: Place<'a>, event: EventId) -> bool {
+        let Place { function, path } = place;
+        if !is_in_element(path) {
+            return false;
+        }
+        let survey = self.survey(function);
+        // That any element has the field says nothing of the rest. That any lacks it may.
+        (survey.tests_of_field(path).iter())
+            .filter(|test| test.tested != path && is_in_element(test.tested))
+            .filter(|test| function.values[test.value].at <= event)
+            .filter(|test| {
+                survey.negates(test.value) || !syntax::is_inside_any(function, test.value)
+            })
+            .any(|test| may_decide(place, *test, event))
+    }
+}
+
+fn is_in_element(path: Path) -> bool {
+    path.steps.iter().any(|step| matches!(step, Step::Element(_)))
+}
+
+/// A pass that only counts or prints, and one over another collection, decide nothing.
+fn may_decide(Place { function, path }: Place<'_>, test: OptionTest, event: EventId) -> bool {
+    let any_element = |path: Path| path.with_keys(|_| Key::Any);
+    if any_element(test.tested) != any_element(path) {
+        // One may have been made of the other.
+        return !path.is_outer() || !test.tested.is_outer();
+    }
+    let tested_at = function.values[test.value].at;
+    let around = function.regions_around(tested_at).map(|(_, region)| region);
+    let Some(pass) = around.filter(|region| region.end <= event).last() else { return true };
+    // A filter's own verdict comes right after its closure, and is about what passes it.
+    if function.conditions(event).any(|(condition, ..)| condition > pass.end) {
+        return true;
+    }
+    let changes_collection = |effect: &Effect| {
+        effect.kind.changes(Actions::CHANGES)
+            && any_element(path).starts_with(any_element(effect.path))
+    };
+    let is_assertion =
+        |call: ModelledCall<'_>| call.actions.contains(Actions::FORMATS | Actions::INSPECTS);
+    // A call such as `retain` is recorded before its closure runs.
+    let between = pass.first.index().saturating_sub(1)..event.index();
+    spend(between.len());
+    between.map(EventId::new).any(|at| match function.events[at].kind {
+        EventKind::Exit { kind, .. } => !matches!(kind, Exit::Break(_)),
+        _ => {
+            function.modelled(at).is_some_and(is_assertion)
+                || function.effects_at(at).iter().any(changes_collection)
+        }
+    })
+}

@@ -1,0 +1,289 @@
+//! Whether the events of a body show, or might show, that an option is `Some`.
+
+mod conditions;
+mod elements;
+mod witnesses;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sharecheck_analyzer::base::limits::CHECK_DEPTH;
+use sharecheck_analyzer::base::spend;
+use sharecheck_analyzer::defs::FnId;
+use sharecheck_analyzer::flow::{Callee, EventId, EventKind, Path, Step, Test, ValueId, ValueKind};
+use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::program::Func;
+
+use super::calls::{self, Outcome};
+use super::claims::{Claims, EarlierProofs};
+use super::dependence::Dependence;
+use super::place::{Place, PlaceId};
+use super::premise::Premise;
+use super::survey::Survey;
+
+/// Serves all the unwraps of one function, and works out nothing twice.
+#[derive(Default)]
+pub struct Prover<'a> {
+    premise: Option<Premise>,
+    surveys: FxHashMap<FnId, Rc<Survey<'a>>>,
+    dependences: FxHashMap<PlaceId, Dependence>,
+    /// The events that no path reaches without a check of the place.
+    checked: FxHashSet<(PlaceId, EventId)>,
+    /// The conditions that say nothing of the place, each with the number of its `Test`.
+    inconclusive: FxHashSet<(PlaceId, ValueId, u8)>,
+    /// How many events have been searched for any check of a place, and whether the last is one.
+    scanned: FxHashMap<PlaceId, (usize, bool)>,
+    claims: Claims<Claim>,
+    answers: FxHashMap<Question, bool>,
+    has_given_up: bool,
+}
+
+/// What one event says for the option being `Some`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Proof {
+    None,
+    /// A condition that is about the option in some way. One of its outcomes may be a check.
+    Possible,
+    Sure,
+}
+
+impl Proof {
+    fn sure_if(holds: bool) -> Self {
+        if holds { Self::Sure } else { Self::None }
+    }
+
+    fn possible_if(holds: bool) -> Self {
+        if holds { Self::Possible } else { Self::None }
+    }
+}
+
+/// That a place has been checked whenever something is the case.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Claim {
+    /// Its function ends in this way.
+    Ending(PlaceId, Outcome),
+    /// A value passes the `Test` with this number.
+    Witness(PlaceId, ValueId, u8),
+    /// This test of a variant is passed.
+    VariantWitness(PlaceId, EventId),
+}
+
+/// What many callers or constructors would ask again. The steps lead to the option.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Question {
+    ReturnedSet(FnId, &'static [Step]),
+    CheckedBeforeReturn(FnId, &'static [Step]),
+    AlwaysGivenSet(&'static [Step]),
+}
+
+impl<'a> Prover<'a> {
+    /// Whether something can be proved if only the paths count that agree with one of the
+    /// conditions at an event.
+    pub fn holds_under_a_condition(
+        &mut self,
+        place: Place<'a>,
+        event: EventId,
+        mut holds: impl FnMut(&mut Self) -> bool,
+    ) -> bool {
+        if self.premise.is_some() {
+            return false;
+        }
+        Premise::all_at(place, event).into_iter().any(|premise| {
+            if !premise.is_about_the_same_value() && !self.may_be_checked(place, event) {
+                return false;
+            }
+            let surveys = std::mem::take(&mut self.surveys);
+            let mut prover = Self { premise: Some(premise), surveys, ..Self::default() };
+            let answer = holds(&mut prover);
+            self.surveys = prover.surveys;
+            answer
+        })
+    }
+
+    pub fn has_local_premise(&self) -> bool {
+        self.premise.is_some_and(|premise| !premise.is_about_the_same_value())
+    }
+
+    pub fn survey(&mut self, function: Func<'a>) -> Rc<Survey<'a>> {
+        Rc::clone(self.surveys.entry(function.id).or_insert_with(|| Rc::new(Survey::new(function))))
+    }
+
+    pub fn remember(&mut self, question: Question, decide: impl FnOnce(&mut Self) -> bool) -> bool {
+        if let Some(&answer) = self.answers.get(&question) {
+            return self.qualify(answer);
+        }
+        let answer = decide(self);
+        self.answers.insert(question, answer);
+        answer
+    }
+
+    /// Once a search has given up, any proof on record may rest on it.
+    fn qualify(&self, is_proved: bool) -> bool {
+        if is_proved && self.has_given_up {
+            CHECK_DEPTH.mark_reached();
+        }
+        is_proved
+    }
+
+    pub fn is_checked(&mut self, place: Place<'a>, event: EventId) -> bool {
+        self.is_checked_on_every_path(place, event) || self.is_checked_for_all(place, event)
+    }
+
+    /// For a value that is one of several: whether any path to an event checks it.
+    pub fn may_be_checked(&mut self, place: Place<'a>, event: EventId) -> bool {
+        let (mut next, mut is_found) = self.scanned.get(&place.id()).copied().unwrap_or((0, false));
+        while !is_found && next < event.index() {
+            spend(1);
+            let id = EventId::new(next);
+            // A path that a premise rules out says nothing about the others.
+            is_found = !self.premise.is_some_and(|premise| premise.rules_out(place, id))
+                && self.proves(place, id) != Proof::None;
+            next += 1;
+        }
+        self.scanned.insert(place.id(), (next, is_found));
+        if is_found && next <= event.index() {
+            return self.qualify(true);
+        }
+        self.is_checked_in_closure(place, event) || self.is_checked_for_all(place, event)
+    }
+
+    pub fn is_checked_on_every_path(&mut self, place: Place<'a>, event: EventId) -> bool {
+        let is_checked =
+            self.is_checked_in_closure(place, event) || self.every_path_has_check(place, event);
+        self.qualify(is_checked)
+    }
+
+    fn is_checked_in_closure(&mut self, place: Place<'a>, event: EventId) -> bool {
+        let opened = self.survey(place.function).adaptors().opened_at(place.function, event);
+        opened.into_iter().any(|option| self.implies(place, option, Test::Present) == Proof::Sure)
+    }
+
+    fn is_checked_after(&mut self, place: Place<'a>, event: EventId) -> bool {
+        self.proves(place, event) != Proof::None || self.is_checked_on_every_path(place, event)
+    }
+
+    fn every_path_has_check(&mut self, place: Place<'a>, end: EventId) -> bool {
+        let function = place.function;
+        let (mut seen, mut forks) = (FxHashSet::default(), FxHashMap::default());
+        let (mut pending, mut walked) = (vec![end], Vec::new());
+        while let Some(event) = pending.pop() {
+            if event == EventId::ENTRY {
+                return false;
+            }
+            walked.push(event);
+            for before in function.predecessors(event).filter(|&before| seen.insert(before)) {
+                spend(4);
+                if self.checked.contains(&(place.id(), before)) {
+                    continue;
+                }
+                let proof = self.proves(place, before);
+                if proof == Proof::None {
+                    pending.push(before);
+                } else if let EventKind::Assume { value, .. } = function.events[before].kind
+                    && let fork = (function.predecessors(before).next(), value)
+                    && let Some(other) = forks.insert(fork, proof)
+                    && other.min(proof) == Proof::Possible
+                {
+                    // Both outcomes lead on to the end, so the condition is no check.
+                    pending.push(before);
+                }
+            }
+        }
+        self.checked.extend(walked.into_iter().map(|event| (place.id(), event)));
+        true
+    }
+
+    fn proves(&mut self, place: Place<'a>, event: EventId) -> Proof {
+        let function = place.function;
+        match function.events[event].kind {
+            EventKind::Assume { value, test } => self.assumption_proves(place, event, value, test),
+            EventKind::Assign { target, value, .. } => Proof::sure_if(
+                place.is_within(target) && function.values[value].kind != ValueKind::Failure,
+            ),
+            EventKind::Call { callee, .. } => {
+                Proof::sure_if(self.call_proves(place, event, callee))
+            }
+            _ => Proof::None,
+        }
+    }
+
+    fn call_proves(&mut self, place: Place<'a>, call: EventId, callee: Callee) -> bool {
+        let args = place.function.flow.arguments(call);
+        match callee {
+            Callee::Modelled(_, actions) if actions.contains(Actions::UNWRAPS) => {
+                self.implies(place, args[0], Test::Present) != Proof::None
+            }
+            Callee::Modelled(_, actions) if actions.contains(Actions::FILLS) => place.is(args[0]),
+            // An assertion.
+            Callee::Modelled(_, actions) => {
+                actions.contains(Actions::FORMATS | Actions::INSPECTS)
+                    && args.iter().any(|&arg| self.mentions(place, arg))
+            }
+            Callee::Macro(_) => {
+                args.iter().any(|&arg| place.is_within(arg) || self.mentions(place, arg))
+            }
+            Callee::Unknown(name, _) => calls::unknown_call_may_set(place, &name, args),
+            Callee::Function(_) => {
+                calls::callee_writes(place, call)
+                    || self.callee_proves(place, call, Outcome::Returned)
+            }
+        }
+    }
+
+    fn mentions(&mut self, place: Place<'a>, value: ValueId) -> bool {
+        let dependence = self.dependences.entry(place.id()).or_default();
+        dependence.holds(&place.function, value, |input| place.is(input))
+    }
+
+    /// Whether a callee has checked the option whenever it ends with this outcome.
+    fn callee_proves(&mut self, place: Place<'a>, call: EventId, outcome: Outcome) -> bool {
+        let Some(path) = calls::path_in_callee(place, call) else { return false };
+        let Some(callee) = place.function.called_function(call) else { return false };
+        let inner = Place { function: callee, path };
+        self.prove(Claim::Ending(inner.id(), outcome), |prover| {
+            prover.returns_prove(inner, outcome)
+        })
+    }
+
+    fn prove(&mut self, claim: Claim, decide: impl FnOnce(&mut Self) -> bool) -> bool {
+        if let Some(verdict) = self.claims.verdict(claim) {
+            return verdict;
+        }
+        if !CHECK_DEPTH.has_room(self.claims.depth()) {
+            self.has_given_up = true;
+            return true;
+        }
+        self.claims.begin(claim);
+        let holds = decide(self);
+        if self.claims.finish(claim, holds) == EarlierProofs::Withdrawn {
+            self.checked.clear();
+            self.scanned.clear();
+        }
+        holds
+    }
+
+    fn returns_prove(&mut self, place: Place<'a>, outcome: Outcome) -> bool {
+        let function = place.function;
+        if !function.values.iter().any(|value| may_lead_to(value.path, place.path)) {
+            return false;
+        }
+        let test = outcome.test_of(function.output());
+        for (exit, returned) in function.returns() {
+            let results = function.alternatives(returned);
+            for &result in &results {
+                let end = if results.len() == 1 { exit } else { function.values[result].at };
+                let is_proved = outcome.excludes(function.values[result].kind)
+                    || test.is_some_and(|test| self.implies(place, result, test) != Proof::None)
+                    || self.is_checked_after(place, end);
+                if !is_proved {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+}
+
+fn may_lead_to(start: Path, path: Path) -> bool {
+    start.root == path.root && start.steps.len() <= path.steps.len()
+}

@@ -1,0 +1,88 @@
+//! A witness is an option, flag or variant that is set only where another option was checked.
+//!
+//! After `let tray = if order.topping.is_some() { Some(7) } else { None }`, a tray means a topping.
+
+use sharecheck_analyzer::flow::{EventId, Root, Step, Test, ValueId, ValueKind, Variant};
+use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::Literal;
+
+use super::{Claim, Proof, Prover};
+use crate::rules::unchecked_optional::place::Place;
+use crate::rules::unchecked_optional::survey::Survey;
+
+impl<'a> Prover<'a> {
+    pub(super) fn is_witness(&mut self, place: Place<'a>, value: ValueId, test: Test) -> bool {
+        let Some(choices) = self.choices_for(place, value) else { return false };
+        self.prove(Claim::Witness(place.id(), value, test as u8), |prover| {
+            let mut passing = choices.into_iter().filter(|&it| can_pass(place.function, it, test));
+            passing.all(|choice| {
+                prover.implies(place, choice, test) == Proof::Sure
+                    || prover.is_made_after_check(place, choice)
+            })
+        })
+    }
+
+    pub(super) fn variant_is_witness(
+        &mut self,
+        place: Place<'a>,
+        event: EventId,
+        value: ValueId,
+        test: Test,
+    ) -> bool {
+        let function = place.function;
+        let Some(variant) = function.tested_variant(event) else { return false };
+        let Some(choices) = self.choices_for(place, value) else { return false };
+        let can_pass = |&choice: &ValueId| match function.variant(choice) {
+            Variant::Known(known) => (known == variant) == (test == Test::Matches),
+            _ => true,
+        };
+        self.prove(Claim::VariantWitness(place.id(), event), |prover| {
+            choices.into_iter().filter(can_pass).all(|it| prover.is_made_after_check(place, it))
+        })
+    }
+
+    /// A body that never names the option has no witness of it, which spares most searches.
+    fn choices_for(&mut self, place: Place<'a>, value: ValueId) -> Option<Vec<ValueId>> {
+        let survey = self.survey(place.function);
+        survey.type_at(place.path)?;
+        choices_of(&survey, value)
+    }
+
+    fn is_made_after_check(&mut self, place: Place<'a>, value: ValueId) -> bool {
+        self.is_checked_after(place, place.function.values[value].at)
+    }
+}
+
+/// The values among which this body chose one, also as a part of a tuple or struct.
+fn choices_of(survey: &Survey<'_>, value: ValueId) -> Option<Vec<ValueId>> {
+    let function = survey.function;
+    if let ValueKind::Either(_) = function.values[value].kind {
+        return Some(function.alternatives(value).to_vec());
+    }
+    let path = function.path(value).original();
+    let (Root::Fresh(whole), &[step]) = (path.root, path.steps) else { return None };
+    let ValueKind::Either(_) = function.values[whole].kind else { return None };
+    function.alternatives(whole).into_iter().map(|choice| part_of(survey, choice, step)).collect()
+}
+
+fn part_of(survey: &Survey<'_>, whole: ValueId, step: Step) -> Option<ValueId> {
+    let ValueKind::Aggregate(parts) = survey.function.values[whole].kind else { return None };
+    match step {
+        Step::Named(name) => survey.function.list(parts).get(name.parse::<usize>().ok()?).copied(),
+        Step::Field { id, .. } => {
+            Some(survey.initializers_of(whole).iter().find(|given| given.field == id)?.value)
+        }
+        _ => None,
+    }
+}
+
+fn can_pass(function: Func<'_>, value: ValueId, test: Test) -> bool {
+    match (function.values[value].kind, test) {
+        (ValueKind::Failure, Test::Present)
+        | (ValueKind::Literal(Literal::Bool(false)), Test::True)
+        | (ValueKind::Literal(Literal::Bool(true)), Test::False) => false,
+        // `Some(…)`, as against what a method gives.
+        (ValueKind::Wrap(_), Test::Absent) => function.method_behind(value).is_some(),
+        _ => true,
+    }
+}

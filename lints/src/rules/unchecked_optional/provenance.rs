@@ -1,0 +1,250 @@
+//! Follows an option back through calls, fields and collections, to where it can be `None`.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use sharecheck_analyzer::base::{Span, spend};
+use sharecheck_analyzer::flow::{EventId, EventKind, Root, Step, ValueId};
+use sharecheck_analyzer::models::DataOrigin;
+use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::types::Ty;
+
+use super::additions::Addition;
+use super::callers::{self, Trust};
+use super::place::Place;
+use super::proof::Prover;
+use super::trace::{self, Lead};
+use super::{identity, input, source};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Someone outside the program decides.
+    Input,
+    /// The program puts a `None` into a collection.
+    StoredNone,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause {
+    Outside(DataOrigin),
+    Parsed,
+    Lookup,
+    Missing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub cause: Cause,
+    pub function: Func<'a>,
+    pub span: Span,
+    pub route: Route<'a>,
+}
+
+/// What lies between an origin and the unwrap.
+#[derive(Clone, Copy, Default)]
+pub struct Route<'a> {
+    /// Who puts the value into a collection.
+    pub storer: Option<Func<'a>>,
+    /// The option is copied into a field of another type.
+    pub is_copied: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Trail<'a> {
+    lead: Lead<'a>,
+    function: Func<'a>,
+    /// Where the function hands the value on.
+    event: EventId,
+    route: Route<'a>,
+}
+
+/// The nearest origin from which some way to the place has no check.
+pub fn find<'a>(
+    prover: &mut Prover<'a>,
+    place: Place<'a>,
+    event: EventId,
+    goal: Goal,
+) -> Option<Origin<'a>> {
+    // Most searches find nothing, and proofs cost more than the search.
+    Search::new(prover, goal, Checks::Ignored).run(place, event)?;
+    Search::new(prover, goal, Checks::Heeded).run(place, event)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Checks {
+    Ignored,
+    Heeded,
+}
+
+struct Search<'p, 'a> {
+    prover: &'p mut Prover<'a>,
+    goal: Goal,
+    checks: Checks,
+    pending: VecDeque<Trail<'a>>,
+}
+
+impl<'p, 'a> Search<'p, 'a> {
+    fn new(prover: &'p mut Prover<'a>, goal: Goal, checks: Checks) -> Self {
+        Self { prover, goal, checks, pending: VecDeque::new() }
+    }
+
+    fn run(mut self, start: Place<'a>, event: EventId) -> Option<Origin<'a>> {
+        if let Some(origin) = self.input_at(start, Ty::UNKNOWN, Route::default()) {
+            return Some(origin);
+        }
+        self.go_back(start, event, Route::default());
+        let mut seen = FxHashSet::from_iter([(start.outline(), false)]);
+        while let Some(Trail { lead, function, event, route }) = self.pending.pop_front() {
+            spend(1);
+            let ends_at = |cause, value| {
+                Some(Origin { cause, function, span: function.value_span(value), route })
+            };
+            match (lead, self.goal) {
+                (Lead::Missing(none), Goal::StoredNone) if route.storer.is_some() => {
+                    return ends_at(Cause::Missing, none);
+                }
+                (Lead::Lookup(lookup), Goal::Input) => return ends_at(Cause::Lookup, lookup),
+                // A field that is only copied into this one has setters of its own.
+                (Lead::Place(place, _), Goal::StoredNone)
+                    if place
+                        .path
+                        .last_field()
+                        .is_some_and(|it| Some(it) != start.path.last_field())
+                        && place.may_be_optional_field() => {}
+                (Lead::Place(place, ty), _) => {
+                    let key = (place.outline(), route.storer.is_some());
+                    if seen.contains(&key) || self.is_checked(place, event) {
+                        continue;
+                    }
+                    seen.insert(key);
+                    if let Some(origin) = self.input_at(place, ty, route) {
+                        return Some(origin);
+                    }
+                    self.go_back(place, event, route);
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn is_checked(&mut self, place: Place<'a>, event: EventId) -> bool {
+        self.checks == Checks::Heeded && self.prover.may_be_checked(place, event)
+    }
+
+    fn input_at(&mut self, place: Place<'a>, ty: Ty, route: Route<'a>) -> Option<Origin<'a>> {
+        if self.goal != Goal::Input || !place.may_be_optional_field() {
+            return None;
+        }
+        let cause = match input::origin_at(place, ty) {
+            Some(origin) if self.is_unchecked_outside_data(place, origin) => Cause::Outside(origin),
+            None if input::is_parsed_here(place) => Cause::Parsed,
+            _ => return None,
+        };
+        Some(Origin { cause, function: place.function, span: place.entry_span()?, route })
+    }
+
+    fn is_unchecked_outside_data(&mut self, place: Place<'a>, origin: DataOrigin) -> bool {
+        if identity::is_set_by_server(&self.prover.survey(place.function), place.path)
+            || origin == DataOrigin::Protobuf && !input::is_incoming_message(place)
+        {
+            return false;
+        }
+        self.checks == Checks::Ignored
+            || !callers::is_answered_for(self.prover, place, Trust::WhatIsInView)
+    }
+
+    fn go_back(&mut self, place: Place<'a>, event: EventId, route: Route<'a>) {
+        let Place { function, path } = place;
+        if let Some(leads) = trace::step_back(&self.prover.survey(function), place) {
+            let is_element = matches!(path.steps, [Step::Element(_), ..]);
+            let storer = route.storer.or(is_element.then_some(function));
+            return self.queue(leads, function, event, Route { storer, ..route });
+        }
+        let makers = source::makers_of(place);
+        for &maker in &makers {
+            for (exit, result) in maker.flow.returns() {
+                self.follow(maker, exit, result, path.steps, route);
+            }
+        }
+        match self.holder_in(place) {
+            Some(holder) if makers.is_empty() => self.follow_stores(place, holder, route),
+            Some(_) => {}
+            None => self.follow_callers(place, route),
+        }
+    }
+
+    /// The position of the field that, in any instance, is taken to hold the same.
+    fn holder_in(&self, Place { function, path }: Place<'a>) -> Option<usize> {
+        match self.goal {
+            Goal::Input => path.steps.iter().rposition(|step| {
+                step.field_id().is_some_and(|field| !input::is_of_input_type(function.defs, field))
+            }),
+            Goal::StoredNone => {
+                let collection = path.collection()?;
+                let field = collection.steps.iter().rposition(|step| step.field_id().is_some());
+                field.or(matches!(path.root, Root::Static(_)).then_some(0))
+            }
+        }
+    }
+
+    fn follow_callers(&mut self, Place { function, path }: Place<'a>, route: Route<'a>) {
+        let Root::Param(index) = path.root else { return };
+        for (caller, call) in function.callers() {
+            if let Some(&argument) = caller.arguments(call).get(index as usize) {
+                self.follow(caller, call, argument, path.steps, route);
+            }
+        }
+    }
+
+    fn follow_stores(&mut self, place: Place<'a>, holder: usize, route: Route<'a>) {
+        let Place { function, path } = place;
+        let rest = &path.steps[holder + 1..];
+        if let Some(field) = path.steps[holder].field_id() {
+            let route = Route { is_copied: route.is_copied || rest.is_empty(), ..route };
+            for (maker, event, value) in function.program.stored_values(field) {
+                // An option that is assigned later is a state of its owner.
+                if !rest.is_empty() || matches!(maker.events[event].kind, EventKind::Build { .. }) {
+                    self.follow(maker, event, value, rest, route);
+                }
+            }
+        }
+        let Some(collection) = path.collection() else { return };
+        let (Some(slot), [element, inside @ ..]) =
+            (collection.in_any_instance(), &path.steps[collection.steps.len()..])
+        else {
+            return;
+        };
+        for (storer, event) in function.program.uses(collection) {
+            let survey = self.prover.survey(storer);
+            if let Some(addition) = Addition::at(storer, survey.adaptors(), event)
+                && addition.collection.in_any_instance() == Some(slot)
+            {
+                let leads = trace::added(&survey, addition, *element, inside);
+                self.queue(leads, storer, event, Route { storer: Some(storer), ..route });
+            }
+        }
+    }
+
+    fn follow(
+        &mut self,
+        function: Func<'a>,
+        event: EventId,
+        value: ValueId,
+        steps: &[Step],
+        route: Route<'a>,
+    ) {
+        let leads = trace::leads(&self.prover.survey(function), value, steps);
+        self.queue(leads, function, event, route);
+    }
+
+    fn queue(
+        &mut self,
+        leads: Vec<Lead<'a>>,
+        function: Func<'a>,
+        event: EventId,
+        route: Route<'a>,
+    ) {
+        self.pending.extend(leads.into_iter().map(|lead| Trail { lead, function, event, route }));
+    }
+}
