@@ -8,12 +8,16 @@ use crate::support::sources::Sources;
 const CRATES: &str = "actix_web anyhow arc_swap async_lock axum dashmap gc_arena itertools kube \
     lock_api metrics parking_lot rayon scc serde_json slog smol spin tauri tokio tokio_util tracing";
 
-#[track_caller]
-fn check(text: &str) {
-    let dependencies: String = CRATES.split(' ').map(|it| format!("{it} = \"1\"\n")).collect();
+pub fn library_using(crates: &str, text: &str) -> Sources {
+    let dependencies: String = crates.split(' ').map(|it| format!("{it} = \"1\"\n")).collect();
     let manifest =
         format!("[package]\nname = \"case\"\nedition = \"2024\"\n[dependencies]\n{dependencies}");
-    let sources = Sources::library(2024, text).with("Cargo.toml", &manifest);
+    Sources::library(2024, text).with("Cargo.toml", &manifest)
+}
+
+#[track_caller]
+fn check(text: &str) {
+    let sources = library_using(CRATES, text);
     assert_markers(&sources, &UserModels::default(), false);
 }
 

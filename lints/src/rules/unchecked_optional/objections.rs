@@ -81,8 +81,8 @@ pub struct Planner {
 }
 
 impl Planner {
-    pub fn resume(text: &str) -> serde_json::Result<Self> {
-        let progress: Progress = serde_json::from_str(text)?;
+    pub fn resume<'de, D: serde::Deserializer<'de>>(saved: D) -> Result<Self, D::Error> {
+        let progress: Progress = serde::Deserialize::deserialize(saved)?;
         Ok(Self { progress })
     }
 
@@ -157,17 +157,16 @@ pub static WRITTEN_BY_THE_PROGRAM: Veto = Veto {
     name: "written_by_the_program",
     reason: "the program also writes this data, and always with the field",
     example: "#[derive(serde::Serialize, serde::Deserialize)]
-struct Saved {
+pub struct Saved {
     port: Option<u16>,
 }
 
-pub fn save(port: u16) -> serde_json::Result<String> {
-    serde_json::to_string(&Saved { port: Some(port) })
+pub fn to_save(port: u16) -> Saved {
+    Saved { port: Some(port) }
 }
 
-pub fn port(text: &str) -> serde_json::Result<u16> {
-    let saved: Saved = serde_json::from_str(text)?;
-    Ok(saved.port.unwrap())
+pub fn port(saved: &Saved) -> u16 {
+    saved.port.unwrap()
 }
 ",
 };

@@ -2,18 +2,15 @@
 
 use sharecheck_analyzer::models::UserModels;
 
+use crate::libraries::library_using;
 use crate::support::markers::assert_markers;
-use crate::support::sources::Sources;
 
 const CRATES: &str = "anyhow axum futures k8s_openapi kube oci_spec reqwest serde serde_json \
     tokio toml tonic wire_types";
 
 #[track_caller]
 fn check(text: &str) {
-    let dependencies: String = CRATES.split(' ').map(|it| format!("{it} = \"1\"\n")).collect();
-    let manifest =
-        format!("[package]\nname = \"case\"\nedition = \"2024\"\n[dependencies]\n{dependencies}");
-    let sources = Sources::library(2024, text).with("Cargo.toml", &manifest);
+    let sources = library_using(CRATES, text);
     assert_markers(&sources, &UserModels::default(), true);
 }
 
