@@ -20,6 +20,7 @@ mod suppression;
 mod switched_off;
 mod test_support;
 mod why;
+mod why_places;
 
 /// `append_aliasing` on line 4, with a fix.
 const QUEUES: &str = "\

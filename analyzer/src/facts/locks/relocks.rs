@@ -137,13 +137,12 @@ fn is_same_lock(function: Func<'_>, first: Path, second: Path) -> bool {
     if is_handle_field(second) {
         return held.canonical(program) == wanted.canonical(program);
     }
-    // Two elements of a collection can be from one field of two instances, but not from one local.
+    // A field stands for any instance, so an element must have its handle from a local.
+    let locals =
+        |slot: Slot| slot.sources(program).take_while(|source| matches!(source, Slot::Local(..)));
     matches!(second.steps.last(), Some(Step::Field { shared: true, .. }))
         && !second.is_copy()
-        && held
-            .sources(program)
-            .filter(|slot| matches!(slot, Slot::Local(..)))
-            .any(|local| wanted.sources(program).any(|other| other == local))
+        && locals(held).any(|local| locals(wanted).any(|other| other == local))
 }
 
 fn is_handle_field(path: Path) -> bool {

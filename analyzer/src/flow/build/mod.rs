@@ -11,6 +11,7 @@ mod functions;
 mod gathered;
 mod handed_on;
 mod implicit;
+mod imports;
 mod iterators;
 mod kept;
 mod listed;

@@ -18,15 +18,9 @@ use sharecheck_analyzer::base::Range;
 use sharecheck_analyzer::flow::EventId;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, LocalId, MethodCall};
-use sharecheck_analyzer::types::{CallSite, Method, Ty};
+use sharecheck_analyzer::types::{CallSite, Method};
 
-pub fn parent<'a>(function: Func<'a>, expr: ExprId) -> Option<(ExprId, &'a ExprKind)> {
-    function.body.exprs_around(expr).next()
-}
-
-pub fn type_of(function: Func<'_>, expr: ExprId) -> Ty {
-    function.ty(function.value_of(expr))
-}
+pub use super::reads::{parent_of as parent, type_of};
 
 /// The call that has this expression as its receiver.
 pub fn call_on<'a>(function: Func<'a>, expr: ExprId) -> Option<(ExprId, &'a MethodCall)> {
