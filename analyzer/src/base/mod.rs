@@ -11,7 +11,7 @@ pub mod words;
 pub use budget::{Answer, FixSteps, spend, watch_limits};
 pub(crate) use budget::{OutOfSteps, with_own_steps, without_step_limit};
 pub(crate) use id::define_id;
-pub(crate) use intern::Interner;
+pub(crate) use intern::{Interner, Recent};
 pub use limits::Limit;
 pub use problem::{Problem, ProblemKind};
 pub use source::{Edition, FileId, MacroLine, Range, SourceFile, Span};

@@ -4,13 +4,16 @@
 use smallvec::SmallVec;
 
 use super::ValueId;
-use crate::base::{Interner, Symbol, limits};
+use crate::base::{Interner, Recent, Symbol, limits};
 use crate::defs::{Defs, FieldId, StaticId};
 use crate::types::Types;
 
 type Steps = SmallVec<[Step; 12]>;
 
-static STEPS: Interner<Step> = Interner::new();
+thread_local! {
+    static RECENT_STEPS: Recent<Step> = const { Recent::new() };
+}
+static STEPS: Interner<Step> = Interner::new(&RECENT_STEPS);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Root {

@@ -4,12 +4,16 @@ use std::hash::{Hash, Hasher};
 
 use smallvec::SmallVec;
 
-use crate::base::{Interner, Symbol, limits};
+use crate::base::{Interner, Recent, Symbol, limits};
 use crate::defs::{AdtId, TraitId};
 use crate::models::{Class, DataOrigin, Family};
 
-static ARGS: Interner<Ty> = Interner::new();
-static NODES: Interner<Node> = Interner::new();
+thread_local! {
+    static RECENT_ARGS: Recent<Ty> = const { Recent::new() };
+    static RECENT_NODES: Recent<Node> = const { Recent::new() };
+}
+static ARGS: Interner<Ty> = Interner::new(&RECENT_ARGS);
+static NODES: Interner<Node> = Interner::new(&RECENT_NODES);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
