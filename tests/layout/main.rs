@@ -127,7 +127,7 @@ fn only_edits_and_wording_read_syntax() {
 #[test]
 fn lists_of_words_and_names_have_one_home() {
     for folder in CRATES {
-        let is_home = |name: &str| name == "naming" || name == "models::names";
+        let is_home = |name: &str| name == "naming" || name.starts_with("models::names");
         assert_eq!(mentions(&Crate::read(folder), &["Words(\"", "Words(\n"], is_home), NONE);
     }
 }

@@ -162,5 +162,5 @@ pub fn is_wrapped_anew(function: Func<'_>, value: ValueId) -> bool {
 }
 
 fn keeps_absence(method: &str) -> bool {
-    names::VIEW_PREFIXES.has_prefix_of(method) || names::KEEPS_ABSENCE.contains(method)
+    names::OPTION_VIEWS.contains(method) || names::KEEPS_ABSENCE.contains(method)
 }

@@ -167,9 +167,18 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
         false => format!("{message}, in `{}`", function.name()),
     };
     // The type that copies an option may have told by it what else to hold.
-    let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap);
+    let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap)
+        || matches!(cause, Cause::Parsed) && tells_absent_from_null(unwrap);
     let evidence = Evidence::new(reason, Some(Label::new(span, message)), objections);
     Some(Evidence { is_pedantic, basis: Basis::Traced(Goal::Input), ..evidence })
+}
+
+/// Of an `Option<Option<T>>` the inner option is the one that a sender leaves empty. The outer one
+/// only says that the key was there, which it is unless the sender skips it.
+fn tells_absent_from_null(unwrap: Unwrap<'_>) -> bool {
+    let Some(field) = unwrap.declared_field() else { return false };
+    let declared = unwrap.function.types.of_field(field);
+    declared.arg(0).class() == Class::Option && unwrap.ty.without_refs() == declared
 }
 
 fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
@@ -179,7 +188,7 @@ fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
         return None;
     }
     let evidence = Evidence::new(DESERIALIZED, entry_label(unwrap), objections::TO_GIVEN_INPUT);
-    let is_pedantic = stand_ins::is_under_test_of_sibling(unwrap);
+    let is_pedantic = stand_ins::is_under_test_of_sibling(unwrap) || tells_absent_from_null(unwrap);
     Some(Evidence { is_pedantic, basis: Basis::OutsideData, ..evidence })
 }
 

@@ -59,9 +59,10 @@ pub static RULE: Rule = Rule {
         - the same function treats it as optional, or checks it only on another value;\n\
         - a `stop`, `close` or the like takes it out of `&mut self`, so that a second call \
         panics.\n\n\
-        With `--pedantic`: a protobuf message that the program keeps or builds itself, an unwrap \
-        with weak evidence under a condition that may stand in for a check, and any other field \
-        that some constructor leaves `None`.",
+        With `--pedantic`: a protobuf message that the program keeps or builds itself, the outer \
+        layer of a deserialized `Option<Option<T>>`, an unwrap with weak evidence under a \
+        condition that may stand in for a check, and any other field that some constructor leaves \
+        `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \
         the thread, and in a controller it does so again after every restart.",
     bad: "pub struct VolumeSpec {

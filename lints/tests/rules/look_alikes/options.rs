@@ -123,3 +123,29 @@ fn an_earlier_pass_can_check_every_element() {
         }",
     );
 }
+
+#[test]
+fn a_conversion_of_outside_data_is_no_field() {
+    assert_default(
+        "pub fn size(object: &kube::api::DynamicObject) -> usize {
+            object.data.as_object().unwrap().len()
+        }
+        pub fn kind(object: &kube::api::DynamicObject) -> String {
+            object.types.clone().unwrap().kind //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn the_outer_of_two_options_only_says_that_the_key_was_sent() {
+    assert_marked(
+        "#[derive(serde::Deserialize)]
+        pub struct Reply { error: Option<Option<bool>>, code: Option<u8> }
+        pub fn error(reply: Reply) -> Option<bool> {
+            reply.error.unwrap() //~pedantic unchecked_optional
+        }
+        pub fn code(reply: Reply) -> u8 {
+            reply.code.unwrap() //~ unchecked_optional
+        }",
+    );
+}

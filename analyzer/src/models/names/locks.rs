@@ -1,0 +1,94 @@
+//! Locks, tasks, and the fixes that move guards.
+
+use super::Names;
+
+// Fixes that move guards.
+
+pub const READ_LOCK: &str = "read";
+pub const WRITE_LOCK: &str = "write";
+pub const DROP: &str = "drop";
+/// What takes a guard out of the result of a lock that can be poisoned.
+pub const GUARD_UNWRAPS: Names = Names(&["unwrap", "expect", "unwrap_or_else"]);
+pub const POISON_RECOVERY: &str = "into_inner";
+/// How the methods start that mean one thing on a guard, and another on its data.
+pub const GUARD_CONVERSIONS: Names = Names(&["deref", "into_"]);
+/// The method that borrows the value of a `DashMap` reference.
+pub const SHARD_VALUE: &str = "value";
+pub const PAYLOAD_COPIES: Names = Names(&["cloned", "copied"]);
+pub const MUTABLE_SUFFIX: &str = "_mut";
+pub const SHARED_ITERATORS: Names = Names(&["iter", "keys", "values"]);
+/// Methods of the tables that need no `mut` on any type that has them.
+pub const INSPECTING_METHODS: Names = Names(&[
+    "len",
+    "is_empty",
+    "contains",
+    "contains_key",
+    "get",
+    "first",
+    "front",
+    "back",
+    "iter",
+    "keys",
+    "values",
+    "clone",
+    "to_vec",
+    "to_owned",
+    "to_string",
+    "is_some",
+    "is_none",
+    "as_ref",
+    "as_str",
+    "min",
+    "max",
+    "saturating_add",
+    "saturating_sub",
+    "wrapping_add",
+    "checked_add",
+    "checked_sub",
+]);
+/// Macros that only borrow their arguments, and keep no borrow.
+pub const FORMATTING_MACROS: Names = Names(&[
+    "format", "print", "println", "eprint", "eprintln", "write", "writeln", "panic", "trace",
+    "debug", "info", "warn", "error",
+]);
+/// Of those, the ones whose first argument is written to.
+pub const WRITING_MACROS: Names = Names(&["write", "writeln"]);
+pub const COMPARING_MACROS: Names = Names(&["assert_eq", "assert_ne"]);
+/// The family of the atomics that counting does not overflow.
+pub const WIDE_ATOMIC: &str = "WideAtomic";
+pub const ATOMIC_ADD: &str = "fetch_add";
+pub const ATOMIC_SUBTRACT: &str = "fetch_sub";
+
+/// The method of an atomic that applies an operator.
+pub fn atomic_update(operator: &str) -> Option<&'static str> {
+    match operator {
+        "+" => Some(ATOMIC_ADD),
+        "-" => Some(ATOMIC_SUBTRACT),
+        "|" => Some("fetch_or"),
+        "&" => Some("fetch_and"),
+        "^" => Some("fetch_xor"),
+        _ => None,
+    }
+}
+
+/// The ordering of one operation that stands for a load and a store.
+pub fn combined_ordering(load: &str, store: &str) -> Option<&'static str> {
+    match (load, store) {
+        ("SeqCst", _) | (_, "SeqCst") => Some("SeqCst"),
+        ("Acquire", "Release") => Some("AcqRel"),
+        ("Acquire", "Relaxed") => Some("Acquire"),
+        ("Relaxed", "Release") => Some("Release"),
+        _ => None,
+    }
+}
+
+// Checks and later acts.
+
+/// The methods of a collection that are true when something is there, and when nothing is.
+pub const PRESENCE_TESTS: Names = Names(&["contains_key", "contains"]);
+pub const ABSENCE_TESTS: Names = Names(&["is_empty"]);
+
+// Tasks and workers.
+
+/// The macros by which code rejects its input, rather than state what cannot happen.
+pub const REJECTING_MACROS: Names = Names(&["panic", "assert"]);
