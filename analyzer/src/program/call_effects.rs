@@ -2,7 +2,7 @@
 
 use super::callbacks::Callbacks;
 use super::dispatch::{Target, Targets};
-use super::effect::{Choice, Effect, EffectKind, Effects, Next, Subject, instantiate};
+use super::effect::{Choice, Effect, Effects, Next, Subject, instantiate};
 use super::glue::Glue;
 use super::origins::{Origin, Place};
 use super::{Code, Site};
@@ -19,7 +19,7 @@ pub(super) struct Call<'c, F, W> {
     pub is_wanted: W,
 }
 
-impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(EffectKind) -> bool> Call<'_, F, W> {
+impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(&Effect) -> bool> Call<'_, F, W> {
     pub fn add_effects(&self, effects: &mut Effects) {
         let types = self.code.types;
         match self.code.flow(self.site.function).callee(self.site.event) {
@@ -57,7 +57,7 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(EffectKind) -> bool> Call<'_, F, W> 
         spend(4 * summary.len());
         for (index, effect) in summary.iter().enumerate() {
             let is_same = |other: &Effect| (other.kind, other.path) == (effect.kind, effect.path);
-            if (self.is_wanted)(effect.kind)
+            if (self.is_wanted)(effect)
                 && is_followed(effect)
                 && others.clone().all(|other| (self.summary)(other).iter().any(is_same))
             {

@@ -22,7 +22,7 @@ pub(super) fn wanted_effects_at<'s>(
     code: Code<'_>,
     site: Site,
     summary: &impl Fn(FnId) -> &'s [Effect],
-    is_wanted: impl Fn(EffectKind) -> bool,
+    is_wanted: impl Fn(&Effect) -> bool,
 ) -> Effects {
     spend(4);
     let (flow, event) = (code.flow(site.function), site.event);
@@ -43,7 +43,7 @@ pub(super) fn wanted_effects_at<'s>(
         }
         _ => {}
     }
-    effects.retain(|effect| is_wanted(effect.kind));
+    effects.retain(|effect| is_wanted(effect));
     effects
 }
 

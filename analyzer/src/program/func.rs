@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::effect::{Effect, EffectKind, Effects};
+use super::effect::{Effect, Effects};
 use super::event_effects::{effects_at, wanted_effects_at};
 use super::{Program, Site};
 use crate::base::FileId;
@@ -111,9 +111,24 @@ impl<'a> Func<'a> {
 
     /// The effects that change data in one of these ways. Far cheaper than sifting `effects`.
     pub fn changes_by(self, actions: Actions) -> impl Iterator<Item = Effect> {
+        self.wanted_effects(move |effect| effect.kind.changes(actions))
+    }
+
+    /// Those of them that are on locked data. A function without a guard passes no such data on.
+    pub fn locked_changes_by(self, actions: Actions) -> impl Iterator<Item = Effect> {
+        let has_guards = !self.flow.guards.is_empty();
+        let changes = self.wanted_effects(move |effect| {
+            effect.kind.changes(actions) && (has_guards || effect.path.lock().is_some())
+        });
+        changes.filter(|effect| effect.path.lock().is_some())
+    }
+
+    fn wanted_effects(
+        self,
+        is_wanted: impl Fn(&Effect) -> bool + Copy,
+    ) -> impl Iterator<Item = Effect> {
         self.flow.live_events().flat_map(move |(event, _)| {
             let summary = |id| self.program.summary(id);
-            let is_wanted = |kind: EffectKind| kind.changes(actions);
             wanted_effects_at(self.program.code(), self.site(event), &summary, is_wanted)
         })
     }

@@ -24,6 +24,9 @@ pub const MAX_ITEM_TOKENS: usize = 1_000_000;
 /// They are copied for each import and each link.
 pub const MAX_PATH_SEGMENTS: usize = 64;
 
+/// No token adds more than one level, so a group of this size is far from both limits.
+const SMALL_GROUP_TOKENS: usize = MAX_NESTING as usize * 3 / 4;
+
 pub fn check_size(text: &str) -> Result<(), SyntaxError> {
     if text.len() <= MAX_FILE_BYTES {
         return Ok(());
@@ -43,6 +46,11 @@ pub fn path_too_long(offset: u32) -> SyntaxError {
 }
 
 pub fn check_depth(tokens: &Tokens) -> Result<(), SyntaxError> {
+    measure_depth(tokens, SMALL_GROUP_TOKENS).or_else(|_| measure_depth(tokens, 0))
+}
+
+/// A group with fewer tokens than `small` is not read, but taken to be as deep as it could be.
+fn measure_depth(tokens: &Tokens, small: usize) -> Result<(), SyntaxError> {
     let mut outer: Vec<Group> = Vec::new();
     let mut group = Group::default();
     let mut at = Tokens::FIRST;
@@ -54,6 +62,12 @@ pub fn check_depth(tokens: &Tokens) -> Result<(), SyntaxError> {
                 group.open(tokens, at, bracket);
                 let nesting = group.nesting + group.run.generics + 1;
                 outer.push(std::mem::replace(&mut group, Group { nesting, ..Group::default() }));
+                let size = tokens.last(at) - at;
+                if size < small {
+                    group.nesting += size as u32;
+                    group.deepest = size as u32;
+                    at += size - 1;
+                }
             }
             Kind::Close(bracket) => {
                 let depth = group.deepest.max(group.run.depth()) + 1;

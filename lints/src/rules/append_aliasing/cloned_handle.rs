@@ -23,7 +23,7 @@ use crate::wording;
 
 pub fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     let (mut judge, mut reported) = (Judge::new(context, function), FxHashSet::default());
-    for effect in function.changes_by(Actions::GROWS | Actions::SHRINKS) {
+    for effect in function.locked_changes_by(Actions::GROWS | Actions::SHRINKS) {
         if let Some(resize) = Resize::of(function, effect, &mut judge.provenances)
             && !reported.contains(&effect.path)
             && judge.judge(resize).is_some()

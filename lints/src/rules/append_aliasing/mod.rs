@@ -79,8 +79,8 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
 
 fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     cloned_handle::check(context, function, findings);
-    let mut drains: Vec<_> = function.changes_by(Actions::DRAINS).collect();
-    drains.retain(|drain| drain.kind.changes(Actions::APPENDS));
+    let mut drains: Vec<_> = function.changes_by(Actions::APPENDS).collect();
+    drains.retain(|drain| drain.kind.changes(Actions::DRAINS));
     if !drains.is_empty() {
         let reported = drained_source::check(context, function, &drains, findings);
         emptied_source::check(context, function, &drains, reported, findings);

@@ -59,7 +59,7 @@ pub fn median(samples: &Mutex<Vec<u32>>) -> Option<u32> {
 
 fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     let mut reported = FxHashSet::default();
-    for reorder in function.changes_by(Actions::REORDERS) {
+    for reorder in function.locked_changes_by(Actions::REORDERS) {
         if !reported.contains(&reorder.path) && vetoes::judge(context, function, reorder).is_some()
         {
             reported.insert(reorder.path);
