@@ -138,6 +138,9 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(&Effect) -> bool> Call<'_, F, W> {
         if self.is_in_destructor() {
             return;
         }
+        // Where instances differ in their closure, a caller's guard may meet only the harmless one.
+        let is_under_guard = !self.code.flow(self.site.function).held(self.site.event).is_empty();
+        let is_certain = callbacks.is_whole && (is_under_guard || !callbacks.differs(self.code));
         for callback in &callbacks.all {
             let (function, region) = (callback.function, callback.closure.region);
             let own = self.code.dispatch.closures.get(&(function, region)).into_iter().flatten();
@@ -145,7 +148,7 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(&Effect) -> bool> Call<'_, F, W> {
                 spend(4);
                 let (path, is_linked) =
                     callback.rebase(self.code, self.site, callbacks, effect.path);
-                if is_linked || callbacks.is_whole {
+                if is_linked || is_certain {
                     let next = Some(Next { function, region, index: index as u32 });
                     effects.push(Effect { path, event: self.site.event, next, ..*effect });
                 }

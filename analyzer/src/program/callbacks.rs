@@ -59,6 +59,12 @@ impl Callbacks {
         }
         found
     }
+
+    /// Whether it is a field for one closure, and several are seen to get there.
+    pub fn differs(&self, code: Code<'_>) -> bool {
+        let is_list = |id| code.types.of_field(id).mentions(&|part| part.class().is_collection());
+        self.all.len() > 1 && self.field.is_some_and(|field| !is_list(field))
+    }
 }
 
 impl Callback {

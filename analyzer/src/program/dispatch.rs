@@ -16,7 +16,7 @@ use crate::base::without_step_limit;
 use crate::defs::FnId;
 use crate::flow::{EventKind, Implied, Path, RegionId, Root, ValueId};
 use crate::models::names;
-use crate::types::{CallSite, Head, Method, Ty};
+use crate::types::{CallSite, Head, Method, Ty, TypeScope};
 
 #[derive(Default)]
 pub(super) struct Dispatch {
@@ -66,6 +66,7 @@ fn trait_call(code: Code<'_>, site: Site, declared: FnId, every: &Arc<[FnId]>) -
     let method = |ty: Ty| {
         let site = CallSite { of_trait, ..CallSite::default() };
         match types.lookup(ty, function.syntax.name, site) {
+            _ if every.iter().any(|&other| is_for_container_of(code, other, ty)) => Vec::new(),
             (0, Some(Method::Function(function) | Method::Blanket(function))) => {
                 vec![Glue { function, ty, steps: &[] }]
             }
@@ -74,6 +75,12 @@ fn trait_call(code: Code<'_>, site: Site, declared: FnId, every: &Arc<[FnId]>) -
     };
     let every = if is_certain { Arc::default() } else { Arc::clone(every) };
     Targets::Functions { seen: targets_of(code, &origins, method), every }
+}
+
+/// Types are followed without what they are in, so `Vec<T>` cannot be told from `T`.
+fn is_for_container_of(code: Code<'_>, method: FnId, ty: Ty) -> bool {
+    let own = TypeScope::of_function(code.types, method).self_ty.without_refs();
+    own != ty && own.innermost() == ty
 }
 
 fn targets_of(code: Code<'_>, origins: &[Origin], glue: impl Fn(Ty) -> Vec<Glue>) -> Vec<Target> {

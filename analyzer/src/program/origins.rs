@@ -9,7 +9,7 @@ use super::effect::Subject;
 use super::{Code, Site};
 use crate::base::{spend, without_step_limit};
 use crate::defs::{FieldId, FnId, StaticId};
-use crate::flow::{EventId, EventKind, Flow, Path, Root, ValueId, ValueKind};
+use crate::flow::{EventId, EventKind, Flow, Path, Root, Step, ValueId, ValueKind};
 use crate::models::Actions;
 use crate::types::{Head, Substitution, Ty, TypeScope};
 
@@ -62,6 +62,8 @@ impl Code<'_> {
                 }
                 (_, Root::Static(id)) => Origin::Place(Place::Static(id)),
                 (_, Root::Unknown) => Origin::Unknown,
+                // The parts of a tuple are not told apart.
+                _ if matches!(path.steps, [Step::Named(_), ..]) => Origin::Unknown,
                 (_, Root::Fresh(root)) if root != value => {
                     pending.push(root);
                     continue;
@@ -138,7 +140,12 @@ impl Code<'_> {
             Subject::Field(index, field) => {
                 let owner = args.get(index as usize);
                 let own = owner.and_then(|&it| self.origins_of_field(site.function, it, field));
-                return own.unwrap_or(vec![Origin::Place(Place::Field(field))]);
+                // An instance that is not known may be one of those with another type.
+                let any = || match self.types_reaching(Place::Field(field))[..] {
+                    [only] => vec![Origin::Type(only)],
+                    _ => vec![Origin::Unknown],
+                };
+                return own.unwrap_or_else(any);
             }
             Subject::Generic(name) => {
                 let known = self.known_types(site, callee, receiver);
@@ -204,6 +211,11 @@ impl Code<'_> {
             Place::Chosen(function, subject) => (self.index.callers[function.index()].iter())
                 .flat_map(|&site| self.chosen(site, function, None, subject))
                 .chain(self.built_with(function, subject))
+                .collect(),
+            // What a function passes through belongs to each of its calls, not to all.
+            Place::Result(function) => (self.inflows(place).into_iter())
+                .flat_map(|(_, value)| self.origins(function, value))
+                .filter(|origin| !matches!(origin, Origin::Place(Place::Chosen(..))))
                 .collect(),
             _ => (self.inflows(place).into_iter())
                 .flat_map(|(site, value)| self.origins(site.function, value))

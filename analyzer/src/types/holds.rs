@@ -99,6 +99,26 @@ impl Types<'_> {
         self.holds(ty).contains(Holds::DESTRUCTOR)
     }
 
+    /// Leaves out those in options and collections, which may be empty.
+    pub fn always_has_destructor(&self, ty: Ty) -> bool {
+        let (mut pending, mut seen) = (vec![ty], Vec::new());
+        while let Some(ty) = pending.pop() {
+            match ty.head() {
+                _ if !self.has_destructor(ty) => {}
+                Head::Adt(adt) if self.drop_function(adt).is_some() => return true,
+                Head::Adt(adt) if !seen.contains(&adt) => {
+                    seen.push(adt);
+                    let fields = self.defs.adts[adt].fields.iter();
+                    pending.extend(fields.map(|&field| self.of_field_in(ty, field)));
+                }
+                Head::Tuple => pending.extend(ty.args()),
+                _ if ty.class() == Class::Boxed => pending.push(ty.arg(0)),
+                _ => {}
+            }
+        }
+        false
+    }
+
     pub fn has_channel(&self, ty: Ty) -> bool {
         self.holds(ty).contains(Holds::CHANNEL)
     }

@@ -58,7 +58,11 @@ impl Types<'_> {
         let (own, others) = operands.split_first()?;
         let all = self.methods.by_name.get(&(Target::of(*own), name))?;
         let mut fitting: Candidates = all.iter().copied().collect();
-        fitting.retain(|id| self.defs.is_of_outside_trait(*id));
+        let takes_other = |id: FnId| {
+            let mut params = self.signature(id).params.iter().skip(1).zip(others);
+            params.all(|(param, other)| param.pointee().admits(other.pointee()))
+        };
+        fitting.retain(|id| self.defs.is_of_outside_trait(*id) && takes_other(*id));
         prefer(&mut fitting, |id| takes(self, id, others));
         prefer(&mut fitting, |id| takes(self, id, operands));
         // A comparison borrows its operands.

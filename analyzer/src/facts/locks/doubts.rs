@@ -6,7 +6,7 @@ use crate::facts::cache::PerFunction;
 use crate::flow::{
     EventId, EventKind, ParamVariant, RegionKind, Root, Test, ValueId, ValueKind, Variant,
 };
-use crate::program::{Func, Program};
+use crate::program::{Effect, Func, Program};
 use crate::types::Ty;
 
 type Weight = u8;
@@ -45,7 +45,7 @@ impl Doubts {
                 return true;
             }
         }
-        is_left_to_macro(function, nesting)
+        is_left_to_macro(function, nesting) || has_initialized(function, effect)
     }
 
     /// Whether the conditions of these events, each in another callee, add up to a doubt.
@@ -55,6 +55,18 @@ impl Doubts {
         };
         events.map(weigh).fold(NO_DOUBT, Weight::saturating_add) >= FULL_DOUBT
     }
+}
+
+/// Whether the effect is of a static's initializer, which the function has already had run.
+fn has_initialized(function: Func<'_>, effect: Effect) -> bool {
+    let initializer = |effect| {
+        let mut callees = function.descend(effect).skip(1).map(|(callee, _)| callee.id);
+        callees.find(|&callee| function.defs.functions[callee].initializes.is_some())
+    };
+    let Some(wanted) = initializer(effect) else { return false };
+    let mut earlier =
+        function.dominators(effect.event).flat_map(|event| function.effects_at(event));
+    earlier.any(|effect| initializer(effect) == Some(wanted))
 }
 
 /// Whether an unknown macro stands between the guard and the acquisition.

@@ -206,6 +206,7 @@ impl<'b> Builder<'b, '_> {
         }
         for &arg in &args[borrowed..] {
             self.release(arg);
+            self.forget_contents(arg);
         }
         let (_, value) = self.emit_call(callee, args, result);
         for &arg in args {

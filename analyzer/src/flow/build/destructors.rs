@@ -7,9 +7,10 @@ use super::row_call::RowCall;
 use super::state::Holding;
 use super::{Builder, Guards, Values};
 use crate::flow::{
-    EventId, EventKind, Guard, Implied, Life, Path, Root, Step, Timing, ValueId, ValueKind,
+    EventId, EventKind, Guard, Implied, Key, Life, ModelledCall, Path, Root, Step, Timing, ValueId,
+    ValueKind,
 };
-use crate::models::{Actions, LockKind, Mode};
+use crate::models::{Actions, Class, LockKind, Mode};
 use crate::syntax::{Closure, ExprId, ExprKind, LocalId};
 
 impl<'b> Builder<'b, '_> {
@@ -44,7 +45,32 @@ impl<'b> Builder<'b, '_> {
             && self.ty(value).adt().is_some()
             && !self.owners.owns_any(value)
         {
+            self.watch_new_value(value);
+        }
+    }
+
+    /// The options and collections in a new struct are mostly still empty.
+    pub(super) fn watch_new_value(&mut self, value: ValueId) {
+        let ty = self.ty(value).payload();
+        if ty.adt().is_none() || self.types.always_has_destructor(ty) {
             self.watch_destructor(value);
+        }
+    }
+
+    fn has_own_drop(&self, value: ValueId) -> bool {
+        self.ty(value).adt().is_some_and(|adt| self.types.drop_function(adt).is_some())
+    }
+
+    /// Whoever can change a value can move its contents out.
+    pub(super) fn forget_contents(&mut self, lent: ValueId) {
+        if self.destructors.is_empty() {
+            return;
+        }
+        let views = self.flow.sources(lent).take_while(|&view| self.path(view) == self.path(lent));
+        for view in views.collect::<Values>() {
+            if !self.has_own_drop(view) {
+                self.forget_destructors(view);
+            }
         }
     }
 
@@ -66,9 +92,8 @@ impl<'b> Builder<'b, '_> {
 
     /// A part can be moved out of a value that has no `Drop` of its own.
     pub(super) fn forget_if_taken_apart(&mut self, owner: ValueId, part: ValueId) {
-        let has_drop = |adt| self.types.drop_function(adt).is_some();
         if self.owners.owns_any(owner)
-            && !self.ty(owner).adt().is_some_and(has_drop)
+            && !self.has_own_drop(owner)
             && !self.ty(owner).class().is_collection()
             && self.types.has_destructor(self.ty(part))
         {
@@ -80,18 +105,19 @@ impl<'b> Builder<'b, '_> {
     pub(super) fn forget_taken_captures(&mut self, closure: &Closure) {
         for &local in &closure.captures {
             let value = self.read_local(local);
-            if !self.destructors_of(value).is_empty() && !self.only_borrows(closure.body, local) {
+            if !self.destructors_of(value).is_empty()
+                && !self.only_borrows(closure.body, local, value)
+            {
                 self.forget_destructors(value);
             }
         }
     }
 
-    fn only_borrows(&self, body: ExprId, local: LocalId) -> bool {
+    fn only_borrows(&self, body: ExprId, local: LocalId, value: ValueId) -> bool {
         let is_it = |kind: &ExprKind| matches!(kind, ExprKind::Local(it) if *it == local);
         let borrows_it = |kind: &ExprKind| match *kind {
-            ExprKind::Field { base, .. } | ExprKind::Borrow { operand: base, .. } => {
-                is_it(self.body.kind(base))
-            }
+            ExprKind::Field { base, .. } => self.has_own_drop(value) && is_it(self.body.kind(base)),
+            ExprKind::Borrow { operand, .. } => is_it(self.body.kind(operand)),
             _ => false,
         };
         let count = |test: &dyn Fn(&ExprKind) -> bool| {
@@ -156,31 +182,58 @@ impl<'b> Builder<'b, '_> {
         if !self.types.has_destructor(ty) || self.types.has_guard(ty) {
             return;
         }
-        if !self.flow.is_made_here(path)
-            && self.state.tail.is_some_and(|now| !self.is_empty_after(now, path))
-        {
+        // A local is still being filled, and a slot of a list is picked for being free.
+        let is_local = matches!(path.root, Root::Fresh(_)) && path.lock().is_none();
+        let is_slot =
+            ty.class() == Class::Option && matches!(path.steps.last(), Some(Step::Element(_)));
+        if !is_local && !is_slot && !self.is_known_to_be_empty(path) {
             self.imply(Implied::Drop, place);
         }
     }
 
+    fn is_known_to_be_empty(&self, place: Path) -> bool {
+        self.state.tail.is_none_or(|now| self.is_empty_after(now, place))
+    }
+
+    /// By a test, a `pop` that found nothing, or a call that moved everything out.
     fn is_empty_after(&self, now: EventId, place: Path) -> bool {
         let flow = &self.flow;
+        let is_popped = |tested: ValueId| {
+            let path = flow.path(tested);
+            path.is_copy()
+                && path.original().parent() == Some(place)
+                && matches!(path.original().steps.last(), Some(Step::Element(Key::Value(_))))
+        };
+        let empties = |call: ModelledCall<'_>| {
+            let source = call.args.get(usize::from(call.actions.contains(Actions::APPENDS)));
+            call.actions.intersects(Actions::DRAINS | Actions::APPENDS)
+                && source.is_some_and(|&source| flow.path(source) == place)
+        };
         std::iter::once(now).chain(flow.dominators(now)).any(|id| match flow.events[id].kind {
-            EventKind::Assume { value, test } => (flow.outcome(value, test))
-                .is_some_and(|(tested, is_present)| !is_present && flow.path(tested) == place),
-            _ => flow.modelled(id).is_some_and(|call| {
-                call.actions.contains(Actions::DRAINS) && flow.path(call.target) == place
-            }),
+            EventKind::Assume { value, test } => match flow.outcome(value, test) {
+                Some((tested, false)) => flow.path(tested) == place || is_popped(tested),
+                _ => false,
+            },
+            _ => flow.modelled(id).is_some_and(empties),
         })
+    }
+
+    fn is_known_to_be_empty_before(&self, call: &RowCall<'b>) -> bool {
+        let before = call.event.and_then(|event| self.flow.dominators(event).next());
+        before.is_some_and(|before| self.is_empty_after(before, self.path(call.arg(0))))
     }
 
     /// `clear` and `retain` drop what they remove.
     pub(super) fn drop_removed(&mut self, call: &RowCall<'b>, result: ValueId) {
+        if removes(call) || call.row.actions.contains(Actions::APPENDS) {
+            call.args.iter().for_each(|&arg| self.forget_contents(arg));
+        }
         let collection = self.ty(call.arg(0));
         if !removes(call) || result != ValueId::NONE || !self.types.has_destructor(collection) {
             return;
         }
         let elements = match collection.class() {
+            _ if self.is_known_to_be_empty_before(call) => return,
             class if class.is_collection() => call.arg(0),
             class if class.is_map() => {
                 let data = self.path(call.arg(0)).push(Step::Data);

@@ -12,6 +12,8 @@ impl<'b> Builder<'b, '_> {
         if names::MAKE_AN_ERROR.contains(&call.name) {
             let error = if call.ran == ValueId::NONE { call.arg(1) } else { call.ran };
             self.flow.errors.insert(result, error);
+        } else if names::REPLACE_THE_ERROR.contains(&call.name) {
+            self.flow.errors.insert(result, ValueId::NONE);
         }
     }
 

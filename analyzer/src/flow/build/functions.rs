@@ -140,7 +140,7 @@ impl Builder<'_, '_> {
             self.assume_guard(call, result);
         }
         self.consume(result);
-        self.watch_destructor(result);
+        self.watch_new_value(result);
         for event in std::iter::once(event).chain(spawn) {
             self.flow.events[event].kind.set_result(result);
         }
@@ -166,6 +166,7 @@ impl Builder<'_, '_> {
             } else if param.head() == (Head::Ref { mutable: true }) {
                 // The callee may empty it.
                 self.release_gathered(arg, ValueId::NONE);
+                self.forget_contents(arg);
             }
         }
         moved

@@ -4,7 +4,7 @@ use super::{Builder, Values};
 use crate::base::Symbol;
 use crate::flow::{CallTarget, EventId, EventKind, Implied, ValueId, ValueKind};
 use crate::models::names;
-use crate::syntax::{FormatTrait, MacroCall};
+use crate::syntax::{ExprKind, FormatTrait, MacroCall};
 use crate::types::{Head, MAX_DEREFS, Substitution, Ty};
 
 impl Builder<'_, '_> {
@@ -60,7 +60,8 @@ impl Builder<'_, '_> {
     /// Calls the project's own function for the operator at hand, if there is one.
     pub(super) fn call_operator(&mut self, operands: &[ValueId]) -> Option<ValueId> {
         self.ty(operands[0]).pointee().adt()?;
-        let name = Symbol::from(self.body.operator_method(self.expr)?);
+        let method = self.body.operator_method(self.expr)?;
+        let name = Symbol::from(if self.is_written_element() { names::INDEX_MUT } else { method });
         let mut operands: Values = operands.into();
         for _ in 0..MAX_DEREFS {
             let types: Vec<Ty> = operands.iter().map(|&operand| self.ty(operand)).collect();
@@ -73,6 +74,15 @@ impl Builder<'_, '_> {
             operands[0] = self.deref(operands[0])?;
         }
         None
+    }
+
+    fn is_written_element(&self) -> bool {
+        matches!(self.body.kind(self.expr), ExprKind::Index { .. })
+            && match self.body.exprs_around(self.expr).next() {
+                Some((_, ExprKind::Assign { target, .. })) => *target == self.expr,
+                Some((_, ExprKind::Borrow { mutable, .. })) => *mutable,
+                _ => false,
+            }
     }
 
     /// `value.into()`.

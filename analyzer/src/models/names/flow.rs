@@ -109,6 +109,8 @@ pub const DEBUG_BUILDERS: Names = Names(&["field", "entry", "entries", "key", "v
 /// Each method that converts, with the one that it calls on the other type.
 pub const CONVERSIONS: [(&str, &str); 2] = [("into", FROM), ("try_into", "try_from")];
 pub const MAKE_AN_ERROR: Names = Names(&["ok_or", "ok_or_else", "map_err"]);
+pub const REPLACE_THE_ERROR: Names = Names(&["or", "or_else"]);
+pub const INDEX_MUT: &str = "index_mut";
 pub const FROM: &str = "from";
 pub const DEREF_MUT_TRAIT: &str = "DerefMut";
 /// Derives that make a struct dereference to a field, and the attributes that pick the field.
