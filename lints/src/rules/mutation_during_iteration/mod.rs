@@ -39,7 +39,7 @@ pub fn split(jobs: &RefCell<Vec<u32>>) {
     }
 }
 ",
-    limits: "It does not follow stored callbacks, or trait objects with several implementations. \
+    limits: "It follows a trait object or a stored closure only to code that is seen there. \
         When the header is already a copy, `--fix` binds it first, or runs the loop under one \
         guard. `--unsafe-fixes` lets the loop run over a clone.",
     vetoes: &[
