@@ -118,6 +118,8 @@ pub const SHUTTING_DOWN: Words = Words("shutdown stop close drop terminate");
 pub const TEST: Words = Words("test tests testing");
 /// At either end of the name of a package.
 pub const TEST_SUITE: Words = Words("tests e2e testsuite fuzz");
+/// As the whole name of a folder that packages lie in.
+pub const FOR_DEVELOPERS: Words = Words("examples samples benches benchmarks xtask");
 const SUPPORTING: Words = Words(
     "util utils utilities helper helpers support common harness fixture fixtures kit doubles only",
 );

@@ -38,6 +38,8 @@ fn a_package_is_judged_by_its_dependants_its_place_and_its_name() {
         ("app-test", "description = 'x'", "[dev-dependencies]DEPENDENCY", "dev-dependency"),
         ("tests/server", "", "", "lies under `tests/`"),
         ("testing/simulator", "publish = false", "", "or `testing/`"),
+        ("examples/chat", "", "", "holds examples, benchmarks or an `xtask`"),
+        ("xtask", "publish = false", "", "holds examples, benchmarks or an `xtask`"),
         ("integration-tests", "", "", "named for tests"),
         ("app-tests", "publish = false", "", "is unpublished and named for tests"),
         ("e2e", "publish = []", "", "named for tests"),
@@ -54,6 +56,8 @@ fn a_package_is_judged_by_its_dependants_its_place_and_its_name() {
 fn a_product_is_checked_whatever_its_name() {
     for (folder, own, app) in [
         ("test-utils", "publish = false", "[dependencies]DEPENDENCY"),
+        ("benchmarks", "description = 'x'", ""),
+        ("samples/codec", "", "[dependencies]DEPENDENCY"),
         ("tests/server", "", "[build-dependencies]DEPENDENCY"),
         ("kit", "", "[dev-dependencies]DEPENDENCY\n[dependencies]DEPENDENCY"),
         ("facade", "description = 'x'", "[dev-dependencies]DEPENDENCY"),

@@ -42,6 +42,7 @@ pub enum Sign {
     DevDependency,
     UnderTestsFolder,
     PackageName,
+    ForDevelopers,
     Cfg,
     ModuleName(&'static str),
 }
@@ -140,6 +141,9 @@ impl fmt::Display for Sign {
             Self::DevDependency => write!(out, "its package is only a dev-dependency"),
             Self::UnderTestsFolder => write!(out, "its package lies under `tests/` or `testing/`"),
             Self::PackageName => write!(out, "its package is unpublished and named for tests"),
+            Self::ForDevelopers => {
+                write!(out, "its package holds examples, benchmarks or an `xtask`")
+            }
             Self::Cfg => write!(out, "its `cfg` holds only for tests"),
             Self::ModuleName(name) => write!(out, "it is in the module `{name}`"),
         }

@@ -1,5 +1,8 @@
 //! The packages that only support tests. None that a product depends on does, whatever its name.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use sharecheck_analyzer::project::{Dependant, Package};
 
 use super::Sign;
@@ -36,10 +39,16 @@ pub fn signs(packages: &[Package]) -> Vec<Option<Sign>> {
 
 fn sign_of_place_or_name(package: &Package) -> Option<Sign> {
     let Package { name, folder, workspace_root, purpose, .. } = package;
-    let is_tests =
-        |part: &std::ffi::OsStr| part == "tests" || part == "testing" && purpose.is_unpublished;
-    if folder.strip_prefix(workspace_root).is_ok_and(|inside| inside.iter().any(is_tests)) {
+    let is_tests = |part: &OsStr| part == "tests" || part == "testing" && purpose.is_unpublished;
+    let inside = folder.strip_prefix(workspace_root).unwrap_or(Path::new(""));
+    if inside.iter().any(is_tests) {
         return Some(Sign::UnderTestsFolder);
+    }
+    // As cargo's own examples and benches, which only `--all-targets` checks.
+    let is_for_developers = |part: &OsStr| naming::FOR_DEVELOPERS.include(&part.to_string_lossy());
+    if inside.iter().any(is_for_developers) && (purpose.is_unpublished || !purpose.has_description)
+    {
+        return Some(Sign::ForDevelopers);
     }
     let is_suite = naming::TEST_SUITE.start(name) || naming::TEST_SUITE.end(name);
     // A program such as `speed-test` or `test-runner` is somebody's product.
