@@ -6,7 +6,7 @@ use super::{
 };
 use crate::base::spend;
 use crate::defs::FnId;
-use crate::models::Actions;
+use crate::models::{Actions, Class};
 use crate::types::Ty;
 
 /// How many fields deep an alias inside a result can lie.
@@ -24,6 +24,8 @@ pub struct Interface {
     pub guards: Vec<Guard>,
     /// For each parameter that is an `&mut Option` of a guard, when it has one afterwards.
     pub lent_guards: Vec<(u32, Option<Condition>)>,
+    /// The parameters in which it overwrites or takes an optional guard, on some path.
+    pub emptied: Vec<u32>,
     pub invocations: Vec<Invocation>,
     /// The result is a clone of this parameter, or of something inside it.
     pub clones: Option<u32>,
@@ -83,6 +85,7 @@ impl Interface {
         let mut interface = Interface {
             guards: merge_alike(guards.filter(is_own)),
             lent_guards: lent_guards(flow),
+            emptied: emptied_params(flow),
             invocations: first_invocations(flow),
             error_parts: error_parts(flow),
             is_lazy: !flow.lazy_regions.is_empty(),
@@ -186,6 +189,22 @@ fn lent_guards(flow: &Flow) -> Vec<(u32, Option<Condition>)> {
         ))
     });
     lent.collect()
+}
+
+fn emptied_params(flow: &Flow) -> Vec<u32> {
+    let emptied = flow.live_events().filter_map(|(event, details)| {
+        let target = match details.kind {
+            EventKind::Assign { target, .. } => target,
+            _ => flow.modelled(event).filter(|it| it.actions.contains(Actions::DRAINS))?.target,
+        };
+        let ty = flow.ty(target).without_refs();
+        let is_optional_guard = ty.class() == Class::Option && ty.arg(0).class().is_guard();
+        match flow.path(target) {
+            Path { root: Root::Param(index), steps: [_] } if is_optional_guard => Some(index),
+            _ => None,
+        }
+    });
+    emptied.collect()
 }
 
 fn pointer_inside(flow: &Flow, result: ValueId) -> Option<(Ty, Path)> {

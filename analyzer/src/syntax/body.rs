@@ -352,6 +352,16 @@ impl Body {
         self.exprs.iter().enumerate().map(|(index, expr)| (ExprId::new(index), &expr.kind))
     }
 
+    /// Whether a call in `scope` has the local itself as an argument.
+    pub fn passes_whole(&self, scope: ExprId, local: LocalId) -> bool {
+        let is_it = |&arg: &ExprId| matches!(self.kind(arg), ExprKind::Local(it) if *it == local);
+        self.exprs_in(scope).any(|(_, kind)| match kind {
+            ExprKind::Call { args, .. } => args.iter().any(is_it),
+            ExprKind::Method(call) => call.args.iter().any(is_it),
+            _ => false,
+        })
+    }
+
     /// An expression and all that is in it.
     pub fn exprs_in(&self, outer: ExprId) -> impl Iterator<Item = (ExprId, &ExprKind)> {
         let ids = (0..=outer.index())

@@ -107,7 +107,9 @@ impl Builder<'_, '_> {
         }
 
         let output = types.substitute(signature.output, &known);
-        let is_followed = !lent.is_empty() || self.is_worth_following(args, output);
+        let lends_owner = (args.iter().zip(&signature.params))
+            .any(|(&arg, &param)| !self.guards_in_lent_struct(arg, param).is_empty());
+        let is_followed = !lent.is_empty() || lends_owner || self.is_worth_following(args, output);
         let flow = if is_followed { self.shared_interface(callee) } else { None };
         let call = ProjectCall {
             callee,
@@ -117,6 +119,7 @@ impl Builder<'_, '_> {
             leads_to_recursion: flow.as_ref().is_some_and(|flow| flow.leads_to_recursion),
         };
         self.take_back_guards(call, &lent);
+        self.end_emptied_guards(call, &signature.params);
 
         // A callee that returns a guard which it did not take returns one that it was given.
         let mut passed_on = Guards::new();

@@ -1,4 +1,4 @@
-//! Guards that a callee gets as `&mut Option<Guard>`, and may end.
+//! Guards that a callee gets as `&mut Option<Guard>`, or in such a field, and may end.
 
 use smallvec::SmallVec;
 
@@ -60,6 +60,27 @@ impl Builder<'_, '_> {
                 let only_if = kept_if.and_then(|it| holding.only_if.and(it.without_unknown()));
                 only_if.map(|only_if| holding.only_if = only_if).is_some()
             });
+        }
+    }
+
+    /// What a struct owns, when it is lent as `&mut`.
+    pub(super) fn guards_in_lent_struct(&self, arg: ValueId, param: Ty) -> Guards {
+        let is_lent = param.head() == Head::Ref { mutable: true } && param.arg(0).adt().is_some();
+        if !is_lent || self.owners.is_empty() {
+            return Guards::new();
+        }
+        let owner = self.flow.sources(arg).find(|&view| self.owners.owns_any(view));
+        owner.map_or_else(Guards::new, |owner| self.owners.guards_of(owner))
+    }
+
+    /// As `pause.resume()` does with `self.guard = None`. Of several guards, none is known to end.
+    pub(super) fn end_emptied_guards(&mut self, call: ProjectCall<'_>, params: &[Ty]) {
+        for &index in call.interface.iter().flat_map(|interface| &interface.emptied) {
+            if let Some((&arg, &param)) = call.args.iter().zip(params).nth(index as usize)
+                && let [guard] = self.guards_in_lent_struct(arg, param)[..]
+            {
+                self.state.held.retain(|holding| holding.guard != guard);
+            }
         }
     }
 

@@ -218,28 +218,33 @@ impl<'b> Builder<'b, '_> {
         args: &[ValueId],
         timing: Timing,
     ) -> ValueId {
-        let (before, captured) = (self.state.clone(), self.captured_guards(callable));
-        let result = match timing {
-            Timing::Now => return self.run(callable, args),
-            Timing::Maybe => self.run(callable, args),
-            Timing::Once => {
-                self.in_region(RegionKind::Once, |this| this.run_to_end(callable, args))
-            }
-            Timing::Catch => {
-                self.in_region(RegionKind::Catch, |this| this.run_to_end(callable, args))
-            }
-            Timing::Each => return self.run_repeatedly(LoopForm::Each, callable, args, None),
-            Timing::Retry => return self.run_repeatedly(LoopForm::Retry, callable, args, None),
-            Timing::Spawn { managed } => return self.spawn(callable, args, managed).1,
+        match timing {
+            Timing::Now => self.run(callable, args),
+            Timing::Maybe => self.run_or_skip(callable, args, None),
+            Timing::Once => self.run_or_skip(callable, args, Some(RegionKind::Once)),
+            Timing::Catch => self.run_or_skip(callable, args, Some(RegionKind::Catch)),
+            Timing::Each => self.run_repeatedly(LoopForm::Each, callable, args, None),
+            Timing::Retry => self.run_repeatedly(LoopForm::Retry, callable, args, None),
+            Timing::Spawn { managed } => self.spawn(callable, args, managed).1,
             Timing::Deferred => {
-                return self
-                    .run_apart(RegionKind::Deferred, |this| this.run_kept(callable, args))
-                    .1;
+                self.run_apart(RegionKind::Deferred, |this| this.run_kept(callable, args)).1
             }
+        }
+    }
+
+    fn run_or_skip(
+        &mut self,
+        callable: ValueId,
+        args: &[ValueId],
+        region: Option<RegionKind>,
+    ) -> ValueId {
+        let (mut skipped, captured) = (self.state.clone(), self.captured_guards(callable));
+        let result = match region {
+            Some(kind) => self.in_region(kind, |this| this.run_to_end(callable, args)),
+            None => self.run(callable, args),
         };
         // Guards that the closure's parameters took are gone on both paths. So is one that its body
         // uses up, since that was moved into it even without `move`.
-        let mut skipped = before;
         let is_used_up = |guard: &_| self.state.held.iter().all(|holding| holding.guard != *guard);
         let mut taken: super::Guards =
             args.iter().flat_map(|&arg| self.owners.guards_of(arg)).collect();
@@ -251,16 +256,22 @@ impl<'b> Builder<'b, '_> {
         result
     }
 
-    /// Not those in an option or a collection, which a closure can empty through a borrow.
+    /// A closure can empty an option or a collection through a borrow, so those count only if it
+    /// passes them on whole.
     fn captured_guards(&mut self, callable: ValueId) -> super::Guards {
         let work = self.thunk_of(callable).map(|index| &self.thunks[index].work);
         let (Some(&Work::Closure(closure)), false) = (work, self.owners.is_empty()) else {
             return super::Guards::new();
         };
-        let values: Values = closure.captures.iter().map(|&local| self.read_local(local)).collect();
-        let is_owner =
-            |value: &ValueId| self.ty(*value).class().is_guard() || self.ty(*value).adt().is_some();
-        values.into_iter().filter(is_owner).flat_map(|it| self.owners.guards_of(it)).collect()
+        let mut guards = super::Guards::new();
+        for &local in &closure.captures {
+            let value = self.read_local(local);
+            let is_owner = self.ty(value).class().is_guard() || self.ty(value).adt().is_some();
+            if is_owner || self.body.passes_whole(closure.body, local) {
+                guards.extend(self.owners.guards_of(value));
+            }
+        }
+        guards
     }
 
     pub(super) fn run_repeatedly(
