@@ -142,9 +142,9 @@ fn outside_data(unwrap: Unwrap<'_>) -> Option<Evidence> {
     }
     let is_pedantic = match origin {
         DataOrigin::Protobuf => match sender::of(unwrap.survey, unwrap.place()) {
-            Sender::Program | Sender::Server => true,
+            Sender::Program | Sender::Server | Sender::Unknown => true,
             // An `expect` states a rule of the protocol, which only a client is free to break.
-            Sender::Unknown => unwrap.call.name != names::BARE_UNWRAP,
+            Sender::Decoded => unwrap.call.name != names::BARE_UNWRAP,
             Sender::Client => false,
         },
         _ => {
@@ -253,9 +253,10 @@ fn stored_without<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evi
     // A method that is called on the element has its callers' tests of that element behind it.
     let is_on_element = unwrap.is_on_self() && unwrap.path.collection().is_none();
     // Whatever has picked the element for this function may have picked one that has it.
-    let is_picked =
-        !unwrap.path.is_outer() && route.storer.is_some_and(|it| it.id != unwrap.function.id);
-    let is_pedantic = stand_ins::is_under_variant_of_sibling(unwrap)
+    let is_local = route.storer.is_some_and(|it| it.id == unwrap.function.id);
+    let is_picked = !unwrap.path.is_outer() && !is_local;
+    let is_pedantic = !(route.is_shared || is_local)
+        || stand_ins::is_under_variant_of_sibling(unwrap)
         || stand_ins::is_in_branch_of_other_option(unwrap)
         || is_on_element
         || is_picked;
@@ -273,7 +274,7 @@ fn meets_every_element(unwrap: Unwrap<'_>) -> bool {
     is_item && path.is_outer() && !stand_ins::is_under_test_of_sibling(unwrap)
 }
 
-/// Whether the function that stores the value, or one that calls it, also sets the field.
+/// Whether the function that stores the value, or each one that calls it, also sets the field.
 fn is_set_after(unwrap: Unwrap<'_>, storer: Func<'_>) -> bool {
     let field = unwrap.typed_path.in_any_instance();
     let sets = |function: Func<'_>| {
@@ -281,7 +282,10 @@ fn is_set_after(unwrap: Unwrap<'_>, storer: Func<'_>) -> bool {
             effect.kind.changes(Actions::WRITES) && effect.path.in_any_instance() == field
         })
     };
-    sets(storer) || sets(unwrap.function) || storer.callers().any(|(caller, _)| sets(caller))
+    let mut callers = storer.callers().peekable();
+    sets(storer)
+        || sets(unwrap.function)
+        || callers.peek().is_some() && callers.all(|(caller, _)| sets(caller))
 }
 
 /// `self.sender.take().unwrap()` in a `stop` that two paths of a shutdown may both call.
@@ -324,7 +328,8 @@ fn spec(unwrap: Unwrap<'_>) -> Option<Evidence> {
     if !is_spec || !is_surely_option {
         return None;
     }
-    Some(Evidence::new("a spec may be missing", entry_label(unwrap), objections::TO_SPEC))
+    let evidence = Evidence::new("a spec may be missing", entry_label(unwrap), objections::TO_SPEC);
+    Some(Evidence { is_pedantic: stand_ins::is_under_verdict_on_self(unwrap), ..evidence })
 }
 
 fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {

@@ -70,9 +70,9 @@ pub static RULE: Rule = Rule {
         parses, or whose type the program also builds with the field. But those are default \
         findings if no function fails for lack of the field, and one does without it, or if serde \
         is told that it may be left out. \
-        A protobuf message that is no client's request, if it is a reply, if the program builds \
-        such messages itself, if only the product's own crates can pass it, or if `expect` \
-        demands the field. Also the outer \
+        A protobuf message that is no client's request, unless the program is seen to decode it, \
+        builds no such messages itself, and uses a bare `unwrap`. A stored `None` in a collection \
+        that is neither locked, nor local, nor open to a library's users. Also the outer \
         layer of a deserialized `Option<Option<T>>`, an unwrap with weak evidence under a \
         condition that may stand in for a check, and any other field that some constructor leaves \
         `None`.",

@@ -48,6 +48,8 @@ pub struct Route<'a> {
     pub storer: Option<Func<'a>>,
     /// The option is copied into a field of another type.
     pub is_copied: bool,
+    /// The collection is locked, or its public methods can be called in any order.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -149,7 +151,7 @@ impl<'p, 'a> Search<'p, 'a> {
         let survey = self.prover.survey(place.function);
         if server::is_set_by_server(&survey, place.path)
             || server::is_always_sent(&survey, place)
-            || origin == DataOrigin::Protobuf && sender::of(&survey, place) < Sender::Unknown
+            || origin == DataOrigin::Protobuf && sender::of(&survey, place) < Sender::Decoded
         {
             return false;
         }
@@ -212,6 +214,7 @@ impl<'p, 'a> Search<'p, 'a> {
             for (maker, event, value) in function.program.stored_values(field) {
                 // An option that is assigned later is a state of its owner.
                 if !rest.is_empty() || matches!(maker.events[event].kind, EventKind::Build { .. }) {
+                    let route = Route { is_shared: is_shared(place, maker), ..route };
                     self.follow(maker, event, value, rest, route);
                 }
             }
@@ -228,7 +231,9 @@ impl<'p, 'a> Search<'p, 'a> {
                 && addition.collection.in_any_instance() == Some(slot)
             {
                 let leads = trace::added(&survey, addition, *element, inside);
-                self.queue(leads, storer, event, Route { storer: Some(storer), ..route });
+                let route =
+                    Route { storer: Some(storer), is_shared: is_shared(place, storer), ..route };
+                self.queue(leads, storer, event, route);
             }
         }
     }
@@ -254,4 +259,11 @@ impl<'p, 'a> Search<'p, 'a> {
     ) {
         self.pending.extend(leads.into_iter().map(|lead| Trail { lead, function, event, route }));
     }
+}
+
+/// Whether nothing in view keeps the reader from what the storer has put there.
+fn is_shared(Place { function: reader, path }: Place<'_>, storer: Func<'_>) -> bool {
+    let is_offered = reader.is_public() && reader.has_users_out_of_view();
+    path.collection().is_some_and(|collection| collection.lock().is_some())
+        || path.is_outer() && is_offered && storer.is_public()
 }

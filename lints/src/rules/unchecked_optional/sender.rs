@@ -16,8 +16,10 @@ pub enum Sender {
     Program,
     /// A server that the program has chosen to ask.
     Server,
-    /// The message is decoded, or converted, with no sign of where it is from.
+    /// The message is handed over or converted, with no sign of where it is from.
     Unknown,
+    /// Whoever has written the bytes that the program decodes.
+    Decoded,
     /// Whoever connects to this service, or calls this library.
     Client,
 }
@@ -30,10 +32,20 @@ pub fn of(survey: &Survey<'_>, place: Place<'_>) -> Sender {
         least_trusted = least_trusted.max(sender);
         if sender == Sender::Client { Next::Stop } else { Next::Skip }
     });
-    if least_trusted == Sender::Unknown && is_built_by_program(survey, place) {
-        return Sender::Program;
+    match least_trusted {
+        Sender::Decoded if is_built_by_program(survey, place) => Sender::Program,
+        Sender::Decoded if !is_surely_decoded(place) => Sender::Unknown,
+        sender => sender,
     }
-    least_trusted
+}
+
+/// A call through a trait may as well be with a message of another type.
+fn is_surely_decoded(place: Place<'_>) -> bool {
+    place.search_callers(|place| match seen_in_function(place) {
+        Some(Sender::Decoded) => Next::Stop,
+        None if place.function.defs.trait_of(place.function.id).is_none() => Next::Callers,
+        _ => Next::Skip,
+    })
 }
 
 /// Such a message is mostly read back from the program's own files, or sent between its parts.
@@ -57,25 +69,28 @@ fn seen_in_function(place: Place<'_>) -> Option<Sender> {
         return Some(Sender::Program);
     }
     match place.path.root {
-        Root::Fresh(root)
-            if is_received(function, root) && is_streamed_by_client(function, root) =>
-        {
-            Some(Sender::Client)
-        }
+        Root::Fresh(root) if is_out_of_request(function, root) => Some(Sender::Client),
         Root::Param(index) => of_parameter(function, *function.params().get(index as usize)?),
         Root::Fresh(root) if is_received(function, root) => {
-            Some(by_name(function, function.ty(root)))
+            Some(match by_name(function, function.ty(root)) {
+                Sender::Unknown if is_decoded(function, root) => Sender::Decoded,
+                sender => sender,
+            })
         }
         _ => Some(Sender::Program),
     }
 }
 
-/// As the items of a handler's `request.into_inner()` are.
-fn is_streamed_by_client(function: Func<'_>, item: ValueId) -> bool {
-    function.depends_on(item, |source| {
+/// As the items of a handler's stream are, and what a helper has taken out of its request.
+fn is_out_of_request(function: Func<'_>, message: ValueId) -> bool {
+    function.depends_on(message, |source| {
         let ValueKind::Param(_) = function.values[source].kind else { return false };
-        let ty = function.ty(source);
-        is_envelope(function, ty) && is_envelope(function, ty.arg(0))
+        let (envelope, body) = (function.ty(source), function.ty(source).arg(0));
+        is_envelope(function, envelope)
+            && match is_envelope(function, body) {
+                true => is_received(function, message),
+                false => !body.is_unknown() && function.ty(message).mentions(&|it| it == body),
+            }
     })
 }
 
@@ -98,12 +113,7 @@ fn of_parameter(function: Func<'_>, ty: Ty) -> Option<Sender> {
     let has_unseen_callers = input::is_handler(function)
         || function.is_public() && function.possible_callers().next().is_none();
     let is_callable = function.is_in_library() || of_trait.is_some() || input::is_handler(function);
-    // The crates of one product pass their own messages through calls that are not resolved.
-    let is_internal = function.is_in_library()
-        && !function.has_users_out_of_view()
-        && !input::is_handler(function)
-        && by_name == Sender::Unknown;
-    (has_unseen_callers && is_callable && !is_internal).then_some(by_name)
+    (has_unseen_callers && is_callable).then_some(by_name)
 }
 
 /// For a message that comes from outside.
@@ -147,6 +157,12 @@ fn receives_message(function: Func<'_>, call: EventId) -> bool {
     };
     callee.live_events().any(|(event, _)| is_decoding(callee, event))
         && !callee.returns().any(|(_, result)| is_built(result))
+}
+
+fn is_decoded(function: Func<'_>, message: ValueId) -> bool {
+    let decodes = |it: Func<'_>| it.live_events().any(|(event, _)| is_decoding(it, event));
+    matches!(function.values[message].kind, ValueKind::Call(call)
+        if is_decoding(function, call) || function.called_function(call).is_some_and(decodes))
 }
 
 fn is_decoding(function: Func<'_>, event: EventId) -> bool {

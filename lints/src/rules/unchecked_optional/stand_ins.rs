@@ -86,6 +86,13 @@ pub fn is_under_test_of_own_state(unwrap: Unwrap<'_>) -> bool {
     is_under_test(unwrap, |test| test != Test::Present, |path| path.root == unwrap.path.root)
 }
 
+/// Whether a type unwraps its own field in an arm that one of its methods has chosen.
+pub fn is_under_verdict_on_self(unwrap: Unwrap<'_>) -> bool {
+    unwrap.is_on_self()
+        && other_conditions(unwrap)
+            .any(|(_, value, test)| test == Test::Matches && is_made_from_element(unwrap, value))
+}
+
 fn is_sibling(unwrap: Unwrap<'_>, path: Path) -> bool {
     path.parent() == unwrap.path.parent()
 }

@@ -48,7 +48,7 @@ fn may_decide(Place { function, path }: Place<'_>, test: OptionTest, event: Even
     }
     let changes_collection = |effect: &Effect| {
         effect.kind.changes(Actions::CHANGES)
-            && any_element(path).starts_with(any_element(effect.path))
+            && any_element(path).starts_with(any_element(effect.path.original()))
     };
     let is_assertion =
         |call: ModelledCall<'_>| call.actions.contains(Actions::FORMATS | Actions::INSPECTS);
