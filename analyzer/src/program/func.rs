@@ -5,9 +5,11 @@ use std::ops::Deref;
 use super::effect::{Effect, Effects};
 use super::event_effects::{effects_at, wanted_effects_at};
 use super::{Program, Site};
-use crate::base::FileId;
+use crate::base::{FileId, spend};
 use crate::defs::{AdtId, Defs, FnId};
-use crate::flow::{self, Callee, EventId, EventKind, Flow, Reader, Replay, Root, Trust, ValueId};
+use crate::flow::{
+    self, Callee, EventId, EventKind, Flow, Reader, Replay, Root, Trust, ValueId, ValueKind,
+};
 use crate::models::Actions;
 use crate::syntax::{self, Body, ExprKind, Visibility};
 use crate::types::{Head, Ty, TypeScope, Types};
@@ -106,6 +108,19 @@ impl<'a> Func<'a> {
     /// The project's function that an event calls, if it has a body.
     pub fn called_function(self, event: EventId) -> Option<Func<'a>> {
         self.program.function(self.callee(event)?.0)
+    }
+
+    /// As `sources`, and on through the calls that give a part of an argument, or a guard of one.
+    pub fn sources_through_getters(self, value: ValueId) -> impl Iterator<Item = ValueId> {
+        let lender = move |value: ValueId| {
+            let ValueKind::Call(call) = self.values[value].kind else { return None };
+            let Root::Param(index) = self.called_function(call)?.interface.result?.root else {
+                return None;
+            };
+            self.arguments(call).get(index as usize).copied().filter(|&it| it < value)
+        };
+        std::iter::successors(Some(value), move |&it| self.source(it).or_else(|| lender(it)))
+            .inspect(|_| spend(1))
     }
 
     /// Whether an event calls a function whose body is the one that runs.

@@ -165,3 +165,87 @@ fn a_connect_is_pedantic_unless_a_second_call_is_in_view() {
         }",
     );
 }
+
+#[test]
+fn a_callees_write_deep_in_a_clone_is_pedantic_unless_the_clone_is_plainly_a_copy() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Catalog { columns: Vec<String> }
+        #[derive(Clone)]
+        pub struct Scope { depth: u32, catalog: Arc<Mutex<Catalog>> }
+        impl Scope {
+            fn bind(&mut self, name: &str) {
+                self.depth += 1;
+                self.catalog.lock().unwrap().columns.push(name.to_owned());
+            }
+            pub fn depth_with(&self, name: &str) -> u32 {
+                let mut inner = self.clone();
+                inner.bind(name); //~pedantic shallow_copy_mutation
+                inner.depth
+            }
+            pub fn at_top(&self, name: &str) -> u32 {
+                let mut top = self.clone();
+                top.depth = 0;
+                top.bind(name); //~ shallow_copy_mutation
+                top.depth
+            }
+            pub fn nested(&self, name: &str) -> Scope {
+                let mut inner = self.clone();
+                inner.bind(name); //~ shallow_copy_mutation
+                inner
+            }
+        }",
+    );
+}
+
+#[test]
+fn what_a_callee_adds_to_a_locked_struct_is_pedantic() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Catalog { columns: Vec<String> }
+        fn column(catalog: Arc<Mutex<Catalog>>) -> Vec<String> {
+            let mut catalog = catalog.lock().unwrap();
+            catalog.columns.push(String::new());
+            catalog.columns.clone()
+        }
+        pub fn columns(catalog: &Arc<Mutex<Catalog>>) -> Vec<String> {
+            column(catalog.clone()) //~pedantic append_aliasing
+        }",
+    );
+}
+
+#[test]
+fn a_stored_none_is_pedantic_where_only_the_program_orders_the_calls() {
+    let text = |visibility, marker| {
+        format!(
+            "struct Frame {{ score: Option<u32> }}
+            pub struct Summary {{ frames: Vec<Frame> }}
+            impl Summary {{
+                {visibility} fn skip(&mut self) {{ self.frames.push(Frame {{ score: None }}); }}
+                {visibility} fn total(&self) -> u32 {{
+                    self.frames.iter().map(|it| it.score.unwrap()).sum() {marker} unchecked_optional
+                }}
+            }}
+            pub fn report(summary: &mut Summary) -> u32 {{ summary.skip(); summary.total() }}"
+        )
+    };
+    assert_marked(&text("pub", "//~"));
+    assert_marked(&text("", "//~pedantic"));
+}
+
+#[test]
+fn a_types_own_spec_is_pedantic_in_an_arm_that_its_method_has_chosen() {
+    assert_marked(
+        "pub enum Kind { Local, Remote }
+        pub struct Source { spec: Option<u32>, kinds: Vec<Kind> }
+        impl Source {
+            fn kind(&self) -> &Kind { kinds::pick(&self.kinds) }
+            pub fn port(&self) -> u32 {
+                match self.kind() {
+                    Kind::Local => 0,
+                    Kind::Remote => self.spec.unwrap(), //~pedantic unchecked_optional
+                }
+            }
+        }",
+    );
+}

@@ -11,7 +11,7 @@ use crate::flow::{
     CallTarget, Callee, EventId, EventKind, Resolution, Step, Timing, Unresolved, ValueId,
     ValueKind,
 };
-use crate::models::{Row, names};
+use crate::models::{Class, LockKind, Row, names};
 use crate::syntax::{ExprId, ExprKind, MethodCall, NamePath, TypeRef};
 use crate::types::{CallSite, Head, Method, Substitution, Ty, TypeScope};
 
@@ -125,6 +125,13 @@ impl<'b> Builder<'b, '_> {
         {
             self.resolved(name, owner, CallTarget::Modelled);
             return Some(self.apply(RowCall { own: owner, ..RowCall::new(row, name, args) }));
+        }
+        // `RefCell::clone(&handle)` dereferences the handle, and makes a new cell.
+        if let (names::CLONE, Class::Lock(LockKind::Cell), &[cell]) =
+            (name.as_str(), owner.class(), args)
+        {
+            self.resolved(name, owner, CallTarget::Modelled);
+            return Some(self.derived(self.ty(cell).core(), args));
         }
         if let Some((&receiver, args)) = args.split_first() {
             let is_receiver = match owner.head() {

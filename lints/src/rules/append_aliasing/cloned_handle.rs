@@ -184,6 +184,12 @@ fn report(context: &Context<'_>, function: Func<'_>, resize: Resize) -> Finding 
         )
         .help(help)
         .suggest(fix)
+        .pedantic(is_bookkeeping_of_callee(resize))
+}
+
+/// A callee that is given a whole locked struct keeps that struct's lists, and sees no copy in it.
+fn is_bookkeeping_of_callee(Resize { effect, lock, .. }: Resize) -> bool {
+    effect.next.is_some() && effect.path.last_field() != lock.last_field()
 }
 
 pub static RUNS_ELSEWHERE: Veto = Veto {

@@ -26,7 +26,8 @@ pub static RULE: Rule = Rule {
         handle, or through a handle from a getter;\n\
         - such a function passes locked data to `append`, which empties it;\n\
         - the source of `append` is measured or iterated afterwards, when it is always empty;\n\
-        - `vec![x; n]`, `resize`, `fill` or `repeat` clones one new handle into every element.",
+        - `vec![x; n]`, `resize`, `fill` or `repeat` clones one new handle into every element.\n\n\
+        With `--pedantic`: a list inside a locked struct that a callee changes.",
     why: "Cloning an `Arc` or `Rc` copies nothing, and `append` moves. The original gains or loses \
         entries on every call, far from the code that owns it.",
     bad: "use std::sync::{Arc, Mutex};

@@ -28,7 +28,12 @@ impl Resize {
         let mut args = function.arguments(effect.event).iter().copied();
         let target = args.find(|&arg| leads_to(function, arg, effect.path))?;
         let direct = function.sources(target).find(|&it| looks_like_copy(function, it, lock));
-        let handle = direct.or_else(|| distant_handle(function, target, lock, provenances))?;
+        let lender = || {
+            function.sources_through_getters(target).find(|&it| looks_like_copy(function, it, lock))
+        };
+        let handle = direct
+            .or_else(lender)
+            .or_else(|| distant_handle(function, target, lock, provenances))?;
         Some(Self { effect, lock, target, handle, is_direct: direct.is_some() })
     }
 }

@@ -10,7 +10,7 @@ use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::{Head, Types};
 
 use super::clones::{self, ShallowClone};
-use super::{evidence, vetoes};
+use super::{evidence, syntax, vetoes};
 use crate::edit::captures::Captures;
 use crate::finding::Finding;
 use crate::rule::Context;
@@ -85,14 +85,34 @@ impl<'a> Writes<'a> {
             let ty = function.ty(clone.value);
             handles::shared_fields(function.types, ty, Handles::AccidentalLocks).is_empty()
         })?;
-        Some(evidence::report_write(self.context, function, clone, field, write))
+        let finding = evidence::report_write(self.context, function, clone, field, write);
+        Some(finding.pedantic(!self.is_on_contents(clone, inside_clone, write)))
+    }
+
+    /// Whether the write changes what the value consists of. A handle that only a callee knows of,
+    /// deep inside the value or to a struct, is as likely to a session or a registry that it uses.
+    fn is_on_contents(&self, clone: ShallowClone, way: Path, write: Effect) -> bool {
+        let is_whole_data =
+            write.path.lock().map(Path::last_field) == Some(write.path.last_field());
+        write.next.is_none()
+            || self.has_assigned_field(clone.value)
+            || way.fields().count() == 1 && (is_whole_data || self.is_returned(clone.value))
+    }
+
+    fn has_assigned_field(&self, clone: ValueId) -> bool {
+        let mut changes =
+            self.context.facts.changes_within(self.function, self.function.path(clone));
+        changes.any(|change| change.next.is_none() && change.kind.changes(Actions::WRITES))
+    }
+
+    fn is_returned(&self, clone: ValueId) -> bool {
+        self.returned.get_or_init(|| clones::returned_values(self.function)).contains(&clone)
     }
 
     /// Goes on if the function treats the clone as a private copy.
     fn judge_use(&self, candidate: Candidate<'_>, clone: ValueId) -> Option<()> {
         if !self.is_edited(clone) {
-            let returned = self.returned.get_or_init(|| clones::returned_values(self.function));
-            candidate.unless(&NOT_USED_AS_COPY, || !returned.contains(&clone))?;
+            candidate.unless(&NOT_USED_AS_COPY, || !self.is_returned(clone))?;
             candidate.unless(&NAMED_FOR_CHANGE, || intent::is_named_for_change(self.function))?;
         }
         candidate.unless(&SENT_AWAY, || self.captures.is_sent_away(clone))
@@ -116,9 +136,11 @@ fn writes_by_clone(function: Func<'_>, clones: &[ShallowClone]) -> FxHashMap<Val
     let mut writes: FxHashMap<_, _> = clones.iter().map(|it| (it.value, Vec::new())).collect();
     for (event, _) in function.live_events() {
         for &target in function.targets_of(event) {
-            for source in function.sources(target) {
-                let Some(through_clone) = writes.get_mut(&source) else { continue };
-                let data = function.path(target).original();
+            for holder in function.sources_through_getters(target) {
+                // What is written in `S { ..clone }` lies where the clone's handles lead.
+                let base = syntax::update_base(function, holder);
+                let Some(through_clone) = writes.get_mut(&base.unwrap_or(holder)) else { continue };
+                let data = function.path(base.unwrap_or(target)).original();
                 through_clone.extend(function.effects_at(event).into_iter().filter(|effect| {
                     effect.kind.changes(Actions::CHANGES)
                         && effect.path.starts_with(data)
