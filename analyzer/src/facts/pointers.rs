@@ -28,7 +28,7 @@ pub enum UseKind {
     Return,
     /// Put into this place or collection.
     Store(Path),
-    /// A variable that held it gets another value, on one branch.
+    /// A field that held it gets another value, or a variable does on one branch.
     Replace,
 }
 
@@ -69,7 +69,10 @@ fn uses_of_all_pointers(function: Func<'_>) -> Vec<PointerUse> {
                 uses.push(PointerUse { pointer, event, kind: UseKind::Return });
             }
         }
-        for event in replacements(function, &aliases.carriers, pointer) {
+        let overwritten = overwritten_fields(function, &consumers, &aliases.carriers, pointer);
+        for event in
+            replacements(function, &aliases.carriers, pointer).into_iter().chain(overwritten)
+        {
             uses.push(PointerUse { pointer, event, kind: UseKind::Replace });
         }
         uses[first..].sort_by_key(|usage| usage.event);
@@ -108,6 +111,24 @@ fn replacements(
         events
             .extend(made.filter(|&event| !function.dominates(event, function.values[carrier].at)));
     }
+    events
+}
+
+/// Where another value is assigned to the field in which a struct literal was given the pointer.
+fn overwritten_fields(
+    function: Func<'_>,
+    consumers: &Consumers,
+    carriers: &FxHashSet<ValueId>,
+    pointer: ValueId,
+) -> Vec<EventId> {
+    let structs = carriers.iter().filter(|&&it| function.ty(it).without_refs().adt().is_some());
+    let fields = structs.flat_map(|&owner| consumers.values_of(owner).iter().copied());
+    let fields: Vec<_> = fields.filter(|&it| function.path(it) == function.path(pointer)).collect();
+    let mut events = consumers.events_of(fields.iter().copied());
+    events.retain(|&event| {
+        matches!(function.events[event].kind, EventKind::Assign { target, value, compound: false }
+            if fields.contains(&target) && !carriers.contains(&value))
+    });
     events
 }
 

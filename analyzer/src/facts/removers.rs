@@ -1,7 +1,7 @@
 //! Who can take something out of locked data.
 
 use super::concurrency::{Access, Concurrency};
-use crate::flow::{EventId, EventKind, Path, Root, ValueKind, Variant};
+use crate::flow::{EventId, EventKind, Path, Root, ValueId, ValueKind, Variant};
 use crate::models::{Actions, Class};
 use crate::program::{Effect, Func};
 
@@ -43,8 +43,7 @@ fn leaves_as_much(function: Func<'_>, effect: Effect, path: Path) -> bool {
     }
     let EventKind::Assign { value, .. } = callee.events[effect.event].kind else { return false };
     if callee.ty(value).class() == Class::Option {
-        return matches!(callee.values[value].kind, ValueKind::Wrap(_))
-            && only_assigns_some(callee, effect.path);
+        return only_assigns_some(callee, effect.path);
     }
     let Some(id) = path.steps.last().and_then(|step| step.field_id()) else { return false };
     let field = &function.defs.fields[id];
@@ -56,11 +55,23 @@ fn leaves_as_much(function: Func<'_>, effect: Effect, path: Path) -> bool {
 
 /// A summary has one effect for all the assignments of a body to one place.
 fn only_assigns_some(function: Func<'_>, place: Path) -> bool {
-    function.live_events().all(|(_, event)| match event.kind {
+    function.live_events().all(|(event, details)| match details.kind {
         EventKind::Assign { target, value, .. } if function.path(target) == place => {
             matches!(function.values[value].kind, ValueKind::Wrap(_))
+                || is_found_empty(function, event, target)
         }
         _ => true,
+    })
+}
+
+/// Under the same guard, so that whatever is assigned takes nothing away.
+fn is_found_empty(function: Func<'_>, event: EventId, option: ValueId) -> bool {
+    let place = function.values[option];
+    function.conditions(event).any(|(_, value, test)| {
+        function.outcome(value, test).is_some_and(|(tested, is_present)| {
+            let tested = function.values[tested];
+            !is_present && (tested.path, tested.guard) == (place.path, place.guard)
+        })
     })
 }
 

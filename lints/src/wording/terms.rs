@@ -13,6 +13,8 @@ pub struct Terms {
     pub take: &'static str,
     pub takes: &'static str,
     pub taking: &'static str,
+    /// Who else can get at it.
+    pub rival: &'static str,
 }
 
 const OF_LOCK: Terms = Terms {
@@ -22,6 +24,7 @@ const OF_LOCK: Terms = Terms {
     take: "take the lock",
     takes: "takes this lock",
     taking: "taking the lock",
+    rival: "another thread",
 };
 
 const OF_CELL: Terms = Terms {
@@ -31,6 +34,7 @@ const OF_CELL: Terms = Terms {
     take: "borrow the cell",
     takes: "borrows this cell",
     taking: "borrowing the cell",
+    rival: "another task",
 };
 
 impl Terms {

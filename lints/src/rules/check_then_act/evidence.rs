@@ -3,6 +3,7 @@
 use sharecheck_analyzer::facts::locked_access::StaleUse;
 use sharecheck_analyzer::program::Func;
 
+use super::earlier_tests::has_taken_out;
 use super::hazard::{Consequence, Hazard};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
@@ -11,23 +12,27 @@ use crate::wording::{Terms, describe_at, label};
 pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Finding {
     let StaleUse { learnt, access } = hazard.stale;
     let name = describe_at(function, access.data, access.event);
-    let Terms { verb, participle, .. } = Terms::of_acquisition(function, access.acquisition);
+    let Terms { verb, participle, rival, .. } = Terms::of_acquisition(function, access.acquisition);
     let (message, outcome) = match hazard.consequence {
         Consequence::Panic { .. } => (
             format!("`{name}` is checked under one {verb} and relied on under another"),
-            "panics if another thread got in between",
+            format!("panics if {rival} got in between"),
         ),
         Consequence::LostUpdate => (
             format!("`{name}` is read under one {verb} and written back under another"),
-            "overwrites whatever another thread wrote in between",
+            format!("overwrites whatever {rival} wrote in between"),
+        ),
+        Consequence::ReplacedEntry if has_taken_out(function, access) => (
+            format!("an entry of `{name}` is taken out under one {verb} and put in under another"),
+            format!("replaces what {rival} put there in between"),
         ),
         Consequence::ReplacedEntry => (
             format!("`{name}` is found empty under one {verb} and filled under another"),
-            "replaces what another thread put there and already uses",
+            format!("replaces what {rival} put there and already uses"),
         ),
         Consequence::PassedLimit => (
             format!("`{name}` is held to a limit under one {verb} and grows under another"),
-            "passes the limit if another thread has added in between",
+            format!("passes the limit if {rival} has added in between"),
         ),
     };
     context

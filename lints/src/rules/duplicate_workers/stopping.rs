@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::facts::handles::Destination;
-use sharecheck_analyzer::flow::{EventId, EventKind, Exit, Path, RegionId, RegionKind, Root};
+use sharecheck_analyzer::flow::{EventId, EventKind, Exit, Path, RegionId, RegionKind, Root, Step};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::{EffectKind, Func};
 
@@ -98,9 +98,16 @@ pub fn is_left_running(
     candidate.unless(&STOPPED_IN_ATTEMPT, || is_stopped_in(function, scope, &start.controls))
 }
 
-/// Whether the place is a field of a struct literal, and that struct's `Drop` stops the task.
+/// Whether the place is a field of a struct literal, or a list that goes into one, and that
+/// struct's `Drop` stops the task.
 fn is_stopped_on_drop(function: Func<'_>, place: Path) -> bool {
-    let (Root::Unknown, Some(field)) = (place.root, place.last_field()) else { return false };
+    let field = match place.root {
+        Root::Unknown => place.last_field(),
+        _ => (function.initializers.iter())
+            .find_map(|it| (function.path(it.value) == place).then_some(it.field)),
+    };
+    let Some(field) = field else { return false };
+    let place = Path::UNKNOWN.push(Step::field(function.types, field));
     let destructor = function.types.drop_function(function.defs.fields[field].adt);
     destructor
         .and_then(|id| function.program.function(id))

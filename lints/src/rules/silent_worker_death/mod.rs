@@ -15,7 +15,7 @@ use sharecheck_analyzer::program::Func;
 
 use self::failures::Death;
 use self::worker::Worker;
-use crate::finding::{Finding, Label, Severity};
+use crate::finding::{Cause, Finding, Label, Mark, Severity};
 use crate::rule::{Check, Context, Rule};
 use crate::veto::{Candidate, Veto};
 use crate::wording;
@@ -153,8 +153,10 @@ fn check_task(context: &Context<'_>, function: Func<'_>, task: &Task) -> Option<
         Some((worker, find_silent_death(context, candidate, function, task, worker)?))
     })?;
     let primary = wording::label(function, task.spawn, "nothing watches this task");
+    let intake = worker.function.event_span(worker.intake.event);
     let finding = context
         .finding(function, message(worker), primary)
+        .caused_by(Cause::new("a start of the same worker", [Mark::Place(intake)]))
         .story([], evidence)
         .help(help(worker, death));
     Some(finding)
@@ -209,7 +211,7 @@ fn message(worker: Worker<'_>) -> String {
         worker.intake.event,
     );
     if worker.accepts_connections() {
-        format!("one failure stops this task from accepting on `{source}`, and nothing notices")
+        format!("one failure stops this task from accepting on `{source}` for good")
     } else {
         format!("one bad item ends the only consumer of `{source}`, and nothing notices")
     }

@@ -2,6 +2,7 @@
 
 use sharecheck_analyzer::facts::locked_access::StaleUse;
 use sharecheck_analyzer::flow::GuardId;
+use sharecheck_analyzer::models::LockKind;
 use sharecheck_analyzer::program::{Effect, EffectKind, Func};
 
 use super::protection::Protection;
@@ -9,7 +10,13 @@ use crate::finding::{Finding, Label, Severity};
 use crate::rule::Context;
 use crate::wording::{describe_at, label, trace};
 
-const SHARED_GUARD: &str = "other threads can hold this read guard too";
+fn shared_guard(function: Func<'_>, guard: GuardId) -> Label {
+    let message = match function.guards[guard].kind {
+        LockKind::Cell => "other shared borrows can be alive beside this one",
+        _ => "other threads can hold this read guard too",
+    };
+    Label::new(function.guard_span(guard), message)
+}
 
 pub fn unsynchronised_write(
     context: &Context<'_>,
@@ -26,7 +33,7 @@ pub fn unsynchronised_write(
     let mut steps = trace(function, write, "written here");
     context
         .finding(function, message, steps.remove(0))
-        .story([Label::new(function.guard_span(guard), SHARED_GUARD)], steps)
+        .story([shared_guard(function, guard)], steps)
         .labels(writer_label(function, protection))
         .severity(severity)
 }
@@ -52,7 +59,7 @@ pub fn lost_update(
             primary,
         )
         .label(function.event_span(learnt), "read under this inner lock, which is then released")
-        .label(function.guard_span(guard), SHARED_GUARD)
+        .labels([shared_guard(function, guard)])
 }
 
 fn updated_in_two_steps(name: &str) -> String {

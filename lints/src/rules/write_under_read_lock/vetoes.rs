@@ -164,7 +164,8 @@ pub fn admits_other_readers(
     let guard = &function.guards[guard];
     candidate.unless(&REENTRANT_GUARD, || guard.kind == LockKind::Reentrant)?;
     candidate.unless(&SINGLE_THREADED_UPDATE, || {
-        guard.kind == LockKind::Cell && write.kind == EffectKind::SplitUpdate
+        let is_by_callee = write.next.is_some();
+        guard.kind == LockKind::Cell && (write.kind == EffectKind::SplitUpdate || is_by_callee)
     })?;
     candidate.unless(&ONLY_READER, || is_held_exclusively(function, guard.lock))
 }
@@ -183,7 +184,7 @@ pub fn bump(hits: &parking_lot::ReentrantMutex<AtomicU64>) {
 
 pub static SINGLE_THREADED_UPDATE: Veto = Veto {
     name: "single_threaded_update",
-    reason: "a `RefCell` stays on one thread, so nothing comes between the load and the store",
+    reason: "a `RefCell` stays on one thread, where an atomic or a cell type needs no lock",
     example: "use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
