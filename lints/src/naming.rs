@@ -124,6 +124,7 @@ const SUPPORTING: Words = Words(
     "util utils utilities helper helpers support common harness fixture fixtures kit doubles only",
 );
 const KINDS_OF_TEST: Words = Words("functional integration unit e2e system slow");
+const INTEGRATION: Words = Words("integration e2e");
 const TEST_SUPPORT: Words = Words(
     "testutil testutils testhelper testhelpers testsupport testkit testlib testexport testonly",
 );
@@ -137,6 +138,11 @@ pub const POISONING: Words = Words("poison poisoned poisoning");
 /// As the feature `integration-tests` is.
 pub fn is_for_tests(name: &str) -> bool {
     TEST.include(name) || TEST.occur_in(name) && KINDS_OF_TEST.occur_in(name)
+}
+
+/// As `codec-integration-test` does. A `system-test` or a `unit-test-runner` may be a product.
+pub fn names_kind_of_test(name: &str) -> bool {
+    TEST.end(name) && INTEGRATION.occur_in(name)
 }
 
 /// Whether the name of a module, a feature or a package leaves no doubt.

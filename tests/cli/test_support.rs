@@ -41,7 +41,8 @@ fn a_package_is_judged_by_its_dependants_its_place_and_its_name() {
         ("examples/chat", "", "", "holds examples, benchmarks or an `xtask`"),
         ("xtask", "publish = false", "", "holds examples, benchmarks or an `xtask`"),
         ("integration-tests", "", "", "named for tests"),
-        ("app-tests", "publish = false", "", "is unpublished and named for tests"),
+        ("app-tests", "publish = false", "", "named for tests"),
+        ("codec-integration-test", "description = 'x'", "", "named for tests"),
         ("e2e", "publish = []", "", "named for tests"),
         ("test_store", "publish.workspace = true", "", "named for tests"),
     ] {

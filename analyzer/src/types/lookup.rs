@@ -17,6 +17,8 @@ pub struct CallSite<'c> {
     pub args: &'c [Ty],
     /// The trait that it names, as in `Trait::name(receiver)`.
     pub of_trait: Option<Symbol>,
+    /// It is written as `receiver.name()`, which no function without `self` can be.
+    pub has_receiver: bool,
 }
 
 impl Types<'_> {
@@ -175,7 +177,9 @@ fn declared_method(types: &Types<'_>, ty: Ty, name: Symbol, site: CallSite<'_>) 
     let mut fitting: Candidates = all.iter().copied().collect();
     fitting.retain(|id| self_type(types, *id).without_refs().admits(ty));
     // Only a receiver is borrowed to fit, so `T::default()` is not that of `&T`.
-    fitting.retain(|id| defs.functions[*id].syntax.has_self || !self_type(types, *id).is_ref());
+    fitting.retain(|id| {
+        defs.functions[*id].syntax.has_self || !site.has_receiver && !self_type(types, *id).is_ref()
+    });
     if has_unseen_methods(types, ty) || site.of_trait.is_some() {
         fitting.retain(|id| is_visible(defs, *id, site));
     }

@@ -140,7 +140,7 @@ impl fmt::Display for Sign {
         match self {
             Self::DevDependency => write!(out, "its package is only a dev-dependency"),
             Self::UnderTestsFolder => write!(out, "its package lies under `tests/` or `testing/`"),
-            Self::PackageName => write!(out, "its package is unpublished and named for tests"),
+            Self::PackageName => write!(out, "its package is named for tests"),
             Self::ForDevelopers => {
                 write!(out, "its package holds examples, benchmarks or an `xtask`")
             }

@@ -58,7 +58,8 @@ fn sign_of_place_or_name(package: &Package) -> Option<Sign> {
     // A registry takes no package without a description.
     let is_own_support =
         (is_suite || naming::is_for_test_support(name)) && !purpose.has_description;
-    (is_named && purpose.is_unpublished || is_own_support).then_some(Sign::PackageName)
+    (is_named && purpose.is_unpublished || is_own_support || naming::names_kind_of_test(name))
+        .then_some(Sign::PackageName)
 }
 
 /// As the main crate of a workspace has, which its parts use in their tests.

@@ -151,7 +151,12 @@ impl<'b> Builder<'b, '_> {
             }
         }
         let types = self.argument_types(args);
-        let site = CallSite { caller: Some(self.function), args: &types, of_trait: path.of_trait };
+        let site = CallSite {
+            caller: Some(self.function),
+            args: &types,
+            of_trait: path.of_trait,
+            has_receiver: false,
+        };
         if let Some(id) = self.types.method(owner, name, site) {
             let mut known = self.named_types(id, path.last_type_args());
             TypeScope::of_function(self.types, id).self_ty.bind(owner, &mut known);
@@ -271,7 +276,12 @@ impl<'b> Builder<'b, '_> {
     fn dispatch(&mut self, call: Operands<'_>) -> Option<ValueId> {
         let outermost = self.without_refs(call.receiver);
         let args = self.argument_types(call.args);
-        let site = CallSite { caller: Some(self.function), args: &args, of_trait: call.of_trait };
+        let site = CallSite {
+            caller: Some(self.function),
+            args: &args,
+            of_trait: call.of_trait,
+            has_receiver: true,
+        };
         let (derefs, method) = self.types.lookup(self.ty(outermost), call.name, site);
         if matches!(method, None | Some(Method::Row(_))) {
             self.format_by_method(call.name, outermost, call.args);

@@ -90,7 +90,8 @@ pub const TEST_MARKS: Names = Names(&["test", "bench", "rstest"]);
 // Test support, and accepted hazards.
 
 /// The `cfg`s that only a test run sets.
-pub const TEST_SETTINGS: Names = Names(&["test", "doctest", "fuzzing", "loom", "kani"]);
+pub const TEST_SETTINGS: Names =
+    Names(&["test", "doctest", "testing", "with_testing", "fuzzing", "loom", "kani"]);
 pub const CLIPPY: &str = "clippy";
 /// A `cfg` and an older feature.
 pub const SET_BY_CLIPPY: Names = Names(&["clippy", "cargo-clippy"]);

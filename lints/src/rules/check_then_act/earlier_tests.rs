@@ -109,7 +109,7 @@ fn fit(function: Func<'_>, condition: &Condition<'_>, assumption: Assumption) ->
 }
 
 /// An entry that the function has found by removing it is missing from then on.
-pub fn has_taken_out(function: Func<'_>, access: LockedAccess) -> bool {
+fn has_taken_out(function: Func<'_>, access: LockedAccess) -> bool {
     let mut removals = function.changes_by(Actions::SHRINKS);
     removals.any(|it| it.path == access.data && it.event < access.event)
 }

@@ -161,5 +161,5 @@ pub fn first() -> u16 {
 
 /// Whoever lends a bare lock to a public function can do anything with it meanwhile.
 fn is_lent_by_unknown_callers(function: Func<'_>, data: Path) -> bool {
-    data.in_any_instance().is_none() && function.is_public()
+    data.in_any_instance().is_none() && data.is_outer() && function.is_public()
 }

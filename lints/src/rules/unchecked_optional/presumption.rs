@@ -1,5 +1,6 @@
 //! Input that is presumed to have a field, and the signs that it is meant to do without.
 
+use sharecheck_analyzer::flow::ValueKind;
 use sharecheck_analyzer::models::{DataOrigin, names};
 
 use super::evidence::Evidence;
@@ -31,6 +32,15 @@ pub fn omission(context: &Context<'_>, unwrap: Unwrap<'_>) -> Option<Label> {
     if let Some((other, option)) = context.facts.absences.tolerated(function.program, field) {
         let message = format!("`{}` does without it", other.name());
         return Some(Label::new(other.value_span(option), message));
+    }
+    let mut stored = function.program.stored_values(field);
+    if let Some((maker, _, none)) = stored.find(|(maker, _, value)| {
+        maker.values[*value].kind == ValueKind::Failure && maker.is_reported()
+    }) {
+        return Some(Label::new(
+            maker.value_span(none),
+            format!("`{}` leaves it out", maker.name()),
+        ));
     }
     let attributes = &function.defs.fields[field].syntax.attributes;
     (attributes.iter().any(|it| names::SERDE_OMITTED.contains(it)))
