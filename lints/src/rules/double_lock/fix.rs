@@ -182,6 +182,9 @@ fn under_temporary(
 }
 
 fn share_guard(function: Func<'_>, nesting: &Nesting, owner: ExprId) -> Option<Suggestion> {
+    if !advice::is_second_guard_here(function, nesting) {
+        return None;
+    }
     let is_inside = |guard: &GuardId| {
         let guard = &function.guards[*guard];
         guard.lock == nesting.inner.path && function.contains(owner, guard.expr)

@@ -26,8 +26,10 @@ pub fn advice(function: Func<'_>, nesting: &Nesting, region: RegionId) -> Advice
     };
     let on_copy = (help.clone(), copy_out::end_temporary(function, guard, owner));
     // Other threads stay out for the whole loop, as they do now.
+    let can_share =
+        nesting.kind != LockKind::Cell && advice::is_second_guard_here(function, nesting);
     let shared = one_guard::merge(function, guard, guard)
-        .filter(|it| it.applicability == Applicability::Safe && nesting.kind != LockKind::Cell);
+        .filter(|it| can_share && it.applicability == Applicability::Safe);
     let under_one_guard = ("take the lock once, and use that guard in the loop too".into(), shared);
     advice::best([on_copy, under_one_guard]).unwrap_or((help, None))
 }

@@ -71,3 +71,8 @@ fn name(function: Func<'_>) -> String {
         false => function.defs.qualified_name(function.id),
     }
 }
+
+/// Whether the second acquisition gives this function a guard, for which the first can stand in.
+pub fn is_second_guard_here(function: Func<'_>, nesting: &Nesting) -> bool {
+    function.guards.iter().any(|guard| guard.event == nesting.inner.event)
+}
