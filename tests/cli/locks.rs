@@ -113,6 +113,18 @@ fn it_takes_only_its_own_formats() {
     assert!(project.read("map.dot").starts_with("digraph"));
 }
 
+#[test]
+fn a_users_type_keeps_its_name_beside_that_of_a_lock_of_std() {
+    let project = Project::library(
+        "pub struct StdMutexStats(u32);
+        pub fn f() {
+            let stats = std::sync::Mutex::new((StdMutexStats(0), 1));
+            stats.lock().unwrap().1 += 1;
+        }",
+    );
+    assert_eq!(column(&map(&project, "--locks"), "type"), ["Mutex<(StdMutexStats, _)>"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_file_name_stays_text_in_the_picture() {

@@ -11,7 +11,7 @@ use sharecheck_analyzer::types::Ty;
 
 use super::Lock;
 use super::sightings::can_wait;
-use crate::wording::{describe, inferred_type, written_type};
+use crate::wording::{describe, written_type};
 
 pub struct Declaration {
     pub name: String,
@@ -49,7 +49,7 @@ impl Declaration {
                 };
                 let ty = match path.root {
                     Root::Param(at) => written_type(&function.syntax.params[at as usize]),
-                    _ => inferred_type(types, lock_in(ty).unwrap_or(ty)),
+                    _ => types.display_as_written(lock_in(ty).unwrap_or(ty)),
                 };
                 let variable = describe(function, path);
                 let is_name = !variable.contains(|it: char| it == '(' || it.is_whitespace());

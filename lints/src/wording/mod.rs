@@ -12,4 +12,4 @@ pub use self::names::{
     describe, describe_at, describe_lock, describe_taken, is_position, spell_out,
 };
 pub use self::terms::Terms;
-pub use self::types::{inferred_type, written_type};
+pub use self::types::written_type;

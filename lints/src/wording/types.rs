@@ -1,18 +1,6 @@
-//! Spells a type as its declaration has it, or would.
+//! Spells a type as its declaration has it.
 
 use sharecheck_analyzer::syntax::{NamePath, TypeRef};
-use sharecheck_analyzer::types::{Head, Ty, Types};
-
-/// Without the model's own notation.
-pub fn inferred_type(types: &Types<'_>, ty: Ty) -> String {
-    let text = types.display(without_bounds(ty)).replace("{number}", "_");
-    text.replace("StdMutex", "Mutex").replace("StdRwLock", "RwLock")
-}
-
-fn without_bounds(ty: Ty) -> Ty {
-    let args = if matches!(ty.head(), Head::Param(_)) { &[] } else { ty.args() };
-    Ty::new(ty.head(), &args.iter().copied().map(without_bounds).collect::<Vec<_>>())
-}
 
 /// Without lifetimes and the lengths of arrays.
 pub fn written_type(ty: &TypeRef) -> String {
