@@ -21,12 +21,18 @@ pub struct Evidence {
     /// Ends the sentence "it is unwrapped unchecked, but …".
     pub reason: &'static str,
     pub label: Option<Label>,
-    pub is_pedantic: bool,
-    /// It is only pedantic since whoever writes the input is presumed to give the field.
-    pub is_presumed_given: bool,
+    pub strength: Strength,
     pub basis: Basis,
     /// What would take the force out of this kind of evidence.
     objections: &'static [Objection],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    Pedantic,
+    /// Whoever writes the input is presumed to give the field, unless the program does without it.
+    Presumed,
+    Full,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,19 +59,24 @@ impl Basis {
 
 impl Evidence {
     fn new(reason: &'static str, label: Option<Label>, objections: &'static [Objection]) -> Self {
-        Self {
-            reason,
-            label,
-            is_pedantic: false,
-            is_presumed_given: false,
-            basis: Basis::Hint,
-            objections,
-        }
+        Self { reason, label, strength: Strength::Full, basis: Basis::Hint, objections }
     }
 
-    fn presumed_given(self, is_presumed: bool) -> Self {
-        let is_presumed_given = is_presumed && !self.is_pedantic;
-        Self { is_presumed_given, is_pedantic: self.is_pedantic || is_presumed, ..self }
+    fn based_on(self, basis: Basis) -> Self {
+        Self { basis, ..self }
+    }
+
+    fn pedantic_if(self, is_pedantic: bool) -> Self {
+        if is_pedantic { Self { strength: Strength::Pedantic, ..self } } else { self }
+    }
+
+    fn presumed_if(self, is_presumed: bool) -> Self {
+        let most = if is_presumed { Strength::Presumed } else { Strength::Full };
+        Self { strength: self.strength.min(most), ..self }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.strength == Strength::Full
     }
 
     pub fn is_of_deserialized_input(&self) -> bool {
@@ -102,7 +113,7 @@ pub fn find<'a>(
     }
     if server::is_always_sent(unwrap.survey, unwrap.place()) {
         let reason = "only an object that a server has sent is sure to have it";
-        return Some(Evidence { reason, is_pedantic: true, ..evidence });
+        return Some(Evidence { reason, ..evidence }.pedantic_if(true));
     }
     Some(evidence)
 }
@@ -126,7 +137,7 @@ fn strongest<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evidence
     for evidence in kinds.into_iter().filter_map(|find| find(unwrap, prover)) {
         if evidence.objections.iter().any(|objection| (objection.applies)(unwrap)) {
             overruled.get_or_insert(evidence);
-        } else if evidence.is_pedantic {
+        } else if !evidence.is_full() {
             pedantic.get_or_insert(evidence);
         } else if !pedantic.as_ref().is_some_and(|it| it.knows_more_than(&evidence)) {
             return Some(evidence);
@@ -157,7 +168,7 @@ fn outside_data(unwrap: Unwrap<'_>) -> Option<Evidence> {
         }
     };
     let evidence = Evidence::new(reason_for(origin), entry_label(unwrap), &[]);
-    Some(Evidence { is_pedantic, basis: Basis::OutsideData, ..evidence })
+    Some(evidence.based_on(Basis::OutsideData).pedantic_if(is_pedantic))
 }
 
 /// A controller writes it, and sets the fields that belong to a phase together with the phase.
@@ -216,8 +227,8 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
     // A crate that loads data for others has rules for it that are rarely in view.
     let is_presumed_given = is_parsed && package(function) != package(unwrap.function);
     let evidence = Evidence::new(reason, Some(Label::new(span, message)), objections);
-    let evidence = Evidence { is_pedantic, basis: Basis::Traced(Goal::Input), ..evidence };
-    Some(evidence.presumed_given(is_presumed_given))
+    let evidence = evidence.based_on(Basis::Traced(Goal::Input)).pedantic_if(is_pedantic);
+    Some(evidence.presumed_if(is_presumed_given))
 }
 
 /// Of an `Option<Option<T>>` the inner option is the one that a sender leaves empty. The outer one
@@ -236,9 +247,12 @@ fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
         return None;
     }
     let evidence = Evidence::new(DESERIALIZED, entry_label(unwrap), objections::TO_GIVEN_INPUT);
-    let is_pedantic = stand_ins::is_under_test_of_sibling(unwrap) || tells_absent_from_null(unwrap);
-    let evidence = Evidence { is_pedantic, basis: Basis::OutsideData, ..evidence };
-    Some(evidence.presumed_given(objections::is_also_built_with_it(unwrap)))
+    let is_pedantic = stand_ins::is_under_flag_of_sibling(unwrap) || tells_absent_from_null(unwrap);
+    // A tag beside the field is the sender's too, and nothing makes the two agree.
+    let is_presumed =
+        objections::is_also_built_with_it(unwrap) || stand_ins::is_under_test_of_sibling(unwrap);
+    let evidence = evidence.based_on(Basis::OutsideData).pedantic_if(is_pedantic);
+    Some(evidence.presumed_if(is_presumed))
 }
 
 fn stored_without<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evidence> {
@@ -260,7 +274,7 @@ fn stored_without<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evi
         || stand_ins::is_in_branch_of_other_option(unwrap)
         || is_on_element
         || is_picked;
-    Some(Evidence { is_pedantic, basis: Basis::Traced(Goal::StoredNone), ..evidence })
+    Some(evidence.based_on(Basis::Traced(Goal::StoredNone)).pedantic_if(is_pedantic))
 }
 
 /// A pass over a whole collection that is kept also meets the elements that wait for their setter.
@@ -313,7 +327,7 @@ fn taken_when_stopping(unwrap: Unwrap<'_>) -> Option<Evidence> {
     // Whoever drives all the impls of a trait from one place sees to it that each stops once.
     let is_pedantic =
         function.defs.trait_of(function.id).is_some() && function.possible_callers().count() == 1;
-    Some(Evidence { basis: Basis::SecondCall, is_pedantic, ..evidence })
+    Some(evidence.based_on(Basis::SecondCall).pedantic_if(is_pedantic))
 }
 
 fn spec(unwrap: Unwrap<'_>) -> Option<Evidence> {
@@ -329,7 +343,7 @@ fn spec(unwrap: Unwrap<'_>) -> Option<Evidence> {
         return None;
     }
     let evidence = Evidence::new("a spec may be missing", entry_label(unwrap), objections::TO_SPEC);
-    Some(Evidence { is_pedantic: stand_ins::is_under_verdict_on_self(unwrap), ..evidence })
+    Some(evidence.pedantic_if(stand_ins::is_under_verdict_on_self(unwrap)))
 }
 
 fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
@@ -351,7 +365,7 @@ fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
         || test.tested == unwrap.path
             && test.value == test.option
             && unwrap.function.dominates(unwrap.call.event, tested_at);
-    Some(Evidence { is_pedantic, ..evidence })
+    Some(evidence.pedantic_if(is_pedantic))
 }
 
 fn left_unset(unwrap: Unwrap<'_>) -> Option<Evidence> {
@@ -361,7 +375,7 @@ fn left_unset(unwrap: Unwrap<'_>) -> Option<Evidence> {
     let label = Label::new(maker.value_span(none), format!("`{}` leaves it `None`", maker.name()));
     let evidence =
         Evidence::new("some path leaves it `None`", Some(label), objections::TO_ANY_HINT);
-    Some(Evidence { is_pedantic: true, ..evidence })
+    Some(evidence.pedantic_if(true))
 }
 
 const COMES_IN: &str = "the value comes in here";

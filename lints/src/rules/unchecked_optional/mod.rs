@@ -34,7 +34,7 @@ use sharecheck_analyzer::flow::ModelledCall;
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 
-use self::evidence::{Basis, Evidence};
+use self::evidence::{Basis, Evidence, Strength};
 use self::fix::{Advice, Adviser};
 use self::proof::Prover;
 use self::survey::Survey;
@@ -61,21 +61,25 @@ pub static RULE: Rule = Rule {
         - the same function treats it as optional, or checks it only on another value;\n\
         - a `stop`, `close` or the like takes it out of `&mut self`, so that a second call \
         panics.\n\n\
-        With `--pedantic`: what a server always sends of a built-in kind, such as the `spec` and \
-        `status` of a fetched pod, the fields of a `spec` that the program applies itself, \
-        the labels of an object that was asked for by label, an object that is asked for by one of \
-        the program's constants, a lone `ObjectReference`, and a field of a custom resource that \
-        the controller fills in. Outside data that is only unwrapped once on the way from `main`. \
-        Deserialized input that is only unwrapped under a constructor, that another package \
-        parses, or whose type the program also builds with the field. But those are default \
-        findings if no function fails for lack of the field, and one does without it, or if serde \
-        is told that it may be left out. \
-        A protobuf message that is no client's request, unless the program is seen to decode it, \
-        builds no such messages itself, and uses a bare `unwrap`. A stored `None` in a collection \
-        that is neither locked, nor local, nor open to a library's users. Also the outer \
-        layer of a deserialized `Option<Option<T>>`, an unwrap with weak evidence under a \
-        condition that may stand in for a check, and any other field that some constructor leaves \
-        `None`.",
+        Input is presumed to have the field if it is only unwrapped once on the way from `main` or \
+        under a constructor, if another package parses it, if the program also builds it with the \
+        field, or in a `match` on another of its fields. It is then a default finding only where \
+        the program shows otherwise: it builds a value without the field, tells serde that it may \
+        be left out, or does without it in one function and fails for the lack of it in none.\n\n\
+        With `--pedantic`:\n\n\
+        - input that is presumed to have the field;\n\
+        - what a server always sends of a built-in kind, such as the `spec` and `status` of a \
+        fetched pod, and the fields of a `spec` that the program applies itself;\n\
+        - the labels of an object that was asked for by label, an object that is asked for by one \
+        of the program's constants, and a lone `ObjectReference`;\n\
+        - a field of a custom resource that the controller fills in;\n\
+        - a protobuf message that is no client's request, unless the program is seen to decode it, \
+        builds no such messages itself, and uses a bare `unwrap`;\n\
+        - a stored `None` in a collection that is neither locked, nor local, nor open to a \
+        library's users;\n\
+        - the outer layer of a deserialized `Option<Option<T>>`;\n\
+        - weak evidence under a condition that may stand in for a check;\n\
+        - any other field that some constructor leaves `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \
         the thread, and in a controller it does so again after every restart.",
     bad: "pub struct VolumeSpec {
@@ -150,10 +154,10 @@ fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>)
             continue;
         };
         match function.sources(call.target).find_map(|source| chain_starts.get(&source)) {
-            Some(_) if evidence.is_pedantic => {}
+            Some(_) if !evidence.is_full() => {}
             Some(&chain) => chains[chain].2.push(unwrap),
             None => {
-                if !evidence.is_pedantic {
+                if evidence.is_full() {
                     chain_starts.insert(call.target, chains.len());
                 }
                 chains.push((unwrap, evidence, Vec::new()));
@@ -176,7 +180,7 @@ fn judge_call<'a>(
     let mut pedantic = None;
     for unwrap in Unwrap::all_at(survey, call, prover) {
         match judge(candidate, unwrap, prover) {
-            Some(evidence) if !evidence.is_pedantic => return Some((unwrap, evidence)),
+            Some(evidence) if evidence.is_full() => return Some((unwrap, evidence)),
             Some(evidence) => pedantic = pedantic.or(Some((unwrap, evidence))),
             None => {}
         }
@@ -224,10 +228,10 @@ fn report(
     let field = wording::describe_at(function, path, call.event);
     let message = format!("`{field}` is unwrapped unchecked, but {}", evidence.reason);
     let primary = Label::new(function.call_span(call.event), "panics when it is `None`");
-    let is_presumed = presumption::is_presumed_given(context, unwrap, &evidence);
-    let omission = is_presumed.then(|| presumption::omission(context, unwrap)).flatten();
-    let is_pedantic = evidence.is_pedantic && !evidence.is_presumed_given
-        || is_presumed && omission.is_none()
+    let strength = presumption::strength(context, unwrap, &evidence);
+    let omission =
+        (strength == Strength::Presumed).then(|| presumption::omission(context, unwrap)).flatten();
+    let is_pedantic = strength != Strength::Full && omission.is_none()
         || stand_ins::is_tested_in_other_argument(unwrap);
     let method = function.called_name(call.event).unwrap_or_default();
     let declaration = (unwrap.declared_field())

@@ -3,18 +3,18 @@
 use sharecheck_analyzer::flow::ValueKind;
 use sharecheck_analyzer::models::{DataOrigin, names};
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, Strength};
 use super::input;
 use super::unwrap::Unwrap;
 use crate::finding::Label;
 use crate::rule::Context;
 
 /// A program that cannot start without some part of its settings or cluster may well say so thus.
-pub fn is_presumed_given(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &Evidence) -> bool {
+pub fn strength(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &Evidence) -> Strength {
     let (concurrency, function, event) =
         (&context.facts.concurrency, unwrap.function, unwrap.call.event);
-    match input::origin_at(unwrap.place(), unwrap.ty) {
-        _ if evidence.is_pedantic => evidence.is_presumed_given,
+    let is_at_start = match input::origin_at(unwrap.place(), unwrap.ty) {
+        _ if !evidence.is_full() => return evidence.strength,
         Some(DataOrigin::Kubernetes | DataOrigin::Oci) => {
             concurrency.is_only_reached_once(function, event)
         }
@@ -23,7 +23,8 @@ pub fn is_presumed_given(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &E
                 || concurrency.type_being_built(function, event).is_some()
         }
         _ => false,
-    }
+    };
+    if is_at_start { Strength::Presumed } else { Strength::Full }
 }
 
 /// Where the program itself says that the field may be missing.
@@ -33,14 +34,11 @@ pub fn omission(context: &Context<'_>, unwrap: Unwrap<'_>) -> Option<Label> {
         let message = format!("`{}` does without it", other.name());
         return Some(Label::new(other.value_span(option), message));
     }
-    let mut stored = function.program.stored_values(field);
-    if let Some((maker, _, none)) = stored.find(|(maker, _, value)| {
-        maker.values[*value].kind == ValueKind::Failure && maker.is_reported()
-    }) {
-        return Some(Label::new(
-            maker.value_span(none),
-            format!("`{}` leaves it out", maker.name()),
-        ));
+    let mut stored = function.program.stored_values(field).filter(|(it, ..)| it.is_reported());
+    let none = stored.find(|(maker, _, value)| maker.values[*value].kind == ValueKind::Failure);
+    if let Some((maker, _, none)) = none {
+        let message = format!("`{}` leaves it out", maker.name());
+        return Some(Label::new(maker.value_span(none), message));
     }
     let attributes = &function.defs.fields[field].syntax.attributes;
     (attributes.iter().any(|it| names::SERDE_OMITTED.contains(it)))

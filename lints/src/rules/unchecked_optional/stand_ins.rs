@@ -25,6 +25,12 @@ pub fn is_under_test_of_sibling(unwrap: Unwrap<'_>) -> bool {
     is_under_test(unwrap, |test| test != Test::Present, |path| is_sibling(unwrap, path))
 }
 
+/// As against a `match` on it.
+pub fn is_under_flag_of_sibling(unwrap: Unwrap<'_>) -> bool {
+    let is_flag = |test| matches!(test, Test::True | Test::False | Test::Absent);
+    is_under_test(unwrap, is_flag, |path| is_sibling(unwrap, path))
+}
+
 /// Whether another field has been found to be a certain variant, `Some` included.
 pub fn is_under_variant_of_sibling(unwrap: Unwrap<'_>) -> bool {
     let is_variant = |test| matches!(test, Test::Matches | Test::Present);
