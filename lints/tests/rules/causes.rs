@@ -206,3 +206,78 @@ fn one_caller_that_fills_a_new_entry_does_not_speak_for_the_others() {
     assert_marked(&text("visits += 1", "//~ unchecked_optional"));
     assert_marked(&text("depth = Some(0)", ""));
 }
+
+#[test]
+fn a_method_call_is_never_of_a_function_without_self() {
+    assert_marked(
+        "use std::sync::Mutex;
+        static MODULES: Mutex<Modules> = Mutex::new(Modules(0));
+        pub struct Modules(u32);
+        trait Count { fn count(&self) -> u32; }
+        impl Count for Modules { fn count(&self) -> u32 { self.0 } }
+        impl Modules {
+            pub fn count() -> u32 { MODULES.lock().unwrap().count() }
+            pub fn twice() -> u32 {
+                let modules = MODULES.lock().unwrap();
+                modules.0 + Modules::count() //~ double_lock
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_retry_repeats_a_worker_only_if_the_attempt_can_fail_after_starting_it() {
+    let text = |before, after, marker| {
+        format!(
+            "use std::{{io, net::TcpStream, thread}};
+            fn start(peer: &str) -> io::Result<()> {{
+                {before}
+                thread::spawn(|| loop {{ thread::park(); }}); {marker}
+                {after}
+                Ok(())
+            }}
+            pub fn dial(peer: &str) {{
+                while start(peer).is_err() {{}}
+            }}"
+        )
+    };
+    let connect = "TcpStream::connect(peer)?;";
+    assert_marked(&text(connect, "", ""));
+    assert_marked(&text("", connect, "//~ duplicate_workers"));
+}
+
+#[test]
+fn only_an_unsafe_function_may_free_what_an_arena_has_lent() {
+    let text = |qualifier, marker| {
+        format!(
+            "pub struct Arena(std::sync::Mutex<Vec<Box<str>>>);
+            impl Arena {{
+                pub {qualifier} fn clear(&self) {{ self.0.lock().unwrap().clear(); }}
+                pub fn get(&self, index: usize) -> &str {{
+                    let text: *const str = &*self.0.lock().unwrap()[index];
+                    unsafe {{ &*text }} {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("unsafe", ""));
+    assert_marked(&text("", "//~ guarded_data_escape"));
+}
+
+#[test]
+fn a_local_lock_needs_a_remover_in_view() {
+    let text = |step, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            pub fn watch(slot: Arc<Mutex<Option<u32>>>) -> u32 {{
+                let own = Arc::new(Mutex::new(*slot.lock().unwrap()));
+                let other = Arc::clone(&own);
+                std::thread::spawn(move || *other.lock().unwrap() = {step});
+                if own.lock().unwrap().is_none() {{ return 0; }}
+                own.lock().unwrap().unwrap() {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("Some(1)", ""));
+    assert_marked(&text("None", "//~ check_then_act"));
+}

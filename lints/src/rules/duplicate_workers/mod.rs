@@ -80,6 +80,7 @@ pub fn stay_connected() {
         &search::BEHIND_FLAG,
         &retries::ONE_FOR_EACH_ITEM,
         &retries::LOOP_ENDS_AFTER_SPAWN,
+        &retries::STARTED_ON_SUCCESS,
         &reconnects::EVENT_HANDLER,
         &reconnects::CONNECTS_ONCE,
         &reconnects::RETURNS_CONNECTION,

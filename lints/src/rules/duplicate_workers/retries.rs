@@ -3,10 +3,13 @@
 use rustc_hash::FxHashMap;
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::tasks::loops_around;
-use sharecheck_analyzer::flow::{EventId, EventKind, LoopForm, RegionId, RegionKind, Test};
+use sharecheck_analyzer::flow::{
+    EventId, EventKind, Exit, LoopForm, RegionId, RegionKind, Test, ValueKind,
+};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
+use super::start::Start;
 use crate::naming;
 use crate::veto::{Candidate, Veto};
 
@@ -43,6 +46,64 @@ pub fn dial(peer: &str) {
 }
 ",
 };
+
+pub static STARTED_ON_SUCCESS: Veto = Veto {
+    name: "started_on_success",
+    reason: "the call cannot fail once it has started the task, and only a failure is retried",
+    example: "use std::{io, net::TcpStream, thread};
+
+fn start(peer: &str) -> io::Result<()> {
+    TcpStream::connect(peer)?;
+    thread::spawn(|| loop {
+        thread::park();
+    });
+    Ok(())
+}
+
+pub fn dial(peer: &str) {
+    loop {
+        match start(peer) {
+            Ok(()) => break,
+            Err(error) => eprintln!(\"{error}\"),
+        }
+    }
+}
+",
+};
+
+/// Goes on if another attempt can follow a call in which the callee has started the task.
+pub fn follows_start(
+    candidate: Candidate<'_>,
+    call: &Start<'_>,
+    in_callee: &Start<'_>,
+    retry: RegionId,
+) -> Option<()> {
+    let (function, head) = (call.function, call.function.regions[retry].first);
+    let finds_failure = |event: EventId| {
+        let EventKind::Assume { value, test } = function.events[event].kind else { return false };
+        function.outcome(value, test).is_some_and(|(result, is_success)| {
+            let made = function.values[function.first_source(result)].kind;
+            !is_success && made == ValueKind::Call(call.event)
+        })
+    };
+    candidate.unless(&STARTED_ON_SUCCESS, || {
+        succeeds_after(in_callee.function, in_callee.event)
+            && !function.reaches(call.event, head, |it| it < head || finds_failure(it))
+    })
+}
+
+fn succeeds_after(function: Func<'_>, start: EventId) -> bool {
+    function.live_events().all(|(event, details)| match details.kind {
+        EventKind::Exit { kind: Exit::Try | Exit::Return, value }
+            if function.runs_inline(event) =>
+        {
+            let is_ok = matches!(details.kind, EventKind::Exit { kind: Exit::Return, .. })
+                && matches!(function.values[value].kind, ValueKind::Wrap(_));
+            is_ok || !function.reaches(start, event, |_| false)
+        }
+        _ => true,
+    })
+}
 
 /// Remembers what each loop is for, since one loop may hold many spawns and calls.
 #[derive(Default)]

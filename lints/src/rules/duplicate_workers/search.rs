@@ -11,7 +11,7 @@ use super::reach::Reach;
 use super::retries::{Loops, ONE_FOR_EACH_ITEM};
 use super::start::Start;
 use super::stopping::Holder;
-use super::{reconnects, stopping};
+use super::{reconnects, retries, stopping};
 use crate::finding::Label;
 use crate::rule::Context;
 use crate::veto::{Candidate, Veto};
@@ -102,6 +102,11 @@ pub fn find_repetition(
         let Some(start) = visits.get(index).map(|visit| visit.start.clone()) else { break };
         if let Some(cause) = cause_at(candidate, loops, &start) {
             if adds_a_worker(candidate, &start, cause.attempt()).is_none() {
+                continue;
+            }
+            if let (Cause::Retry(retry), Some(callee)) = (cause, visits[index].callee)
+                && retries::follows_start(candidate, &start, &visits[callee].start, retry).is_none()
+            {
                 continue;
             }
             let is_pedantic =

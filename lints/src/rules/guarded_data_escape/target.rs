@@ -181,10 +181,11 @@ fn lends_boxed_entry(function: Func<'_>, pointer: ValueId) -> bool {
         && output.arg(0) == entry.arg(0)
 }
 
-/// Whether it takes exclusive access to remove or overwrite anything at this path.
+/// Whether it takes exclusive access or an `unsafe fn` to remove or overwrite what is at this path.
 fn only_grows(function: Func<'_>, path: Path) -> bool {
     removers::overwriters_of(function, path).all(|(remover, event)| {
         let effects = remover.effects_at(event);
-        effects.iter().all(|effect| concurrency::is_held_exclusively(remover, effect.path))
+        remover.syntax.is_unsafe
+            || effects.iter().all(|effect| concurrency::is_held_exclusively(remover, effect.path))
     })
 }

@@ -21,15 +21,16 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "a lock is held during a wait for someone who needs it",
     finds: "A guard, blocking or async, that is alive at a wait which cannot end until someone \
-        else has taken that lock:\n\n- a `join`, an awaited task or the end of a `thread::scope`, \
-        when that work takes it;\n- a receive, when every sender takes it first;\n- a send on a \
-        bounded channel, when the consumer takes it between receives;\n- a `Condvar`, `Notify` or \
-        `Barrier`, when everyone who signals takes it first;\n- parallel work of rayon, when other \
-        jobs of the pool take it.\n\nThe wait may lie up to three calls down. It is an error when \
-        the task is started under the guard and always takes the lock. A task that joins its own \
-        handle, or sends to the bounded channel that only it empties, is reported without any \
-        lock. With `--pedantic`: any other wait without a time limit, or a sleep, under a blocking \
-        guard.",
+        else has taken that lock:\n\n\
+        - a `join`, an awaited task or the end of a `thread::scope`, when that work takes it;\n\
+        - a receive, when every sender takes it first;\n\
+        - a send on a bounded channel, when the consumer takes it between receives;\n\
+        - a `Condvar`, `Notify` or `Barrier`, when everyone who signals takes it first;\n\
+        - parallel work of rayon, when other jobs of the pool take it.\n\n\
+        The wait may lie up to three calls down. It is an error when the task is started under the \
+        guard and always takes the lock. A task that joins its own handle, or sends to the bounded \
+        channel that only it empties, is reported without any lock. With `--pedantic`: any other \
+        wait without a time limit, or a sleep, under a blocking guard.",
     why: "Each side waits for the other for ever, or until a time limit that then always expires. \
         It often takes a full queue or a shutdown at the wrong moment, so tests pass.",
     bad: "use std::sync::{Arc, Mutex};
