@@ -1,6 +1,9 @@
 //! Sites with the shape of a hazard and no evidence are pedantic; with evidence they are not.
 
-use crate::support::markers::assert_marked;
+use sharecheck_analyzer::models::UserModels;
+
+use crate::support::markers::{assert_marked, assert_markers};
+use crate::support::sources::Sources;
 
 #[test]
 fn a_read_guard_is_pedantic_and_a_write_guard_is_not() {
@@ -248,4 +251,27 @@ fn a_types_own_spec_is_pedantic_in_an_arm_that_its_method_has_chosen() {
             }
         }",
     );
+}
+
+#[test]
+fn a_panic_in_another_crate_is_pedantic_for_a_worker() {
+    let size = "pub fn size(line: &str) -> u64 { line.parse().unwrap() }";
+    for (owner, marker) in [("crate", "//~"), ("codec", "//~pedantic")] {
+        let text = format!(
+            "{size}
+            pub fn print(line: String) {{
+                let (outbox, inbox) = std::sync::mpsc::channel::<String>();
+                std::thread::spawn(move || {{ {marker} silent_worker_death
+                    for line in inbox {{ {owner}::size(&line); }}
+                }});
+                let _ = outbox.send(line);
+            }}"
+        );
+        let mut sources = Sources::library(2024, &text);
+        let manifest = sources.0.get_mut("Cargo.toml").unwrap();
+        manifest.push_str("codec = { path = 'codec' }\n[workspace]\n");
+        sources.0.insert("codec/Cargo.toml".into(), "[package]\nname = 'codec'\n".into());
+        sources.0.insert("codec/src/lib.rs".into(), size.into());
+        assert_markers(&sources, &UserModels::default(), true);
+    }
 }

@@ -11,11 +11,13 @@ use crate::veto::{Candidate, Veto};
 use crate::wording;
 
 /// How one item ends a worker.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Death {
     QuestionMark,
     FailedAccept,
     Panic,
+    /// In another crate, where it is mostly about that crate's own invariants.
+    DistantPanic,
 }
 
 /// A `?`, or a `while let Ok` over `accept`, by which one error ends the loop.

@@ -26,7 +26,8 @@ pub static RULE: Rule = Rule {
     summary: "one bad item ends a worker, and nothing notices",
     finds: "A spawned loop that is the only consumer of a queue, or accepts connections, and that \
         ends on one bad item (`unwrap`, `expect`, `panic!`, `?`, `while let Ok`), when nothing \
-        watches its handle and its producers throw their send errors away.",
+        watches its handle and its producers throw their send errors away. With `--pedantic`: a \
+        panic in another crate than the loop's.",
     why: "The process stays up and looks healthy, but from then on all work is dropped.",
     bad: "use std::{sync::mpsc, thread};
 
@@ -158,7 +159,8 @@ fn check_task(context: &Context<'_>, function: Func<'_>, task: &Task) -> Option<
         .finding(function, message(worker), primary)
         .caused_by(Cause::new("a start of the same worker", [Mark::Place(intake)]))
         .story([], evidence)
-        .help(help(worker, death));
+        .help(help(worker, death))
+        .pedantic(death == Death::DistantPanic);
     Some(finding)
 }
 
@@ -190,7 +192,7 @@ fn find_silent_death(
         None => {
             alarms::panics_quietly(candidate, spawner)?;
             let find_panic = || panics::find_panic(candidate, worker);
-            (Death::Panic, candidate.require(&SURVIVES_BAD_ITEMS, find_panic)?)
+            candidate.require(&SURVIVES_BAD_ITEMS, find_panic)?
         }
     };
     let routes = routes::routes_to(worker, task).into_iter();
@@ -221,7 +223,7 @@ fn help(worker: Worker<'_>, death: Death) -> String {
     let cure = match death {
         Death::FailedAccept => "match on the result inside the loop, log the error",
         Death::QuestionMark => "in place of the `?`, log the error",
-        Death::Panic => "in place of the panic, log what is wrong",
+        Death::Panic | Death::DistantPanic => "in place of the panic, log what is wrong",
     };
     let next = if worker.accepts_connections() { "connection" } else { "item" };
     format!("{cure} and go on with the next {next}; or watch the task's handle, to restart or exit")

@@ -5,7 +5,7 @@ use sharecheck_analyzer::flow::{EventId, EventKind, Exit, RegionId, RegionKind, 
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
-use super::failures::may_blame_item;
+use super::failures::{Death, may_blame_item};
 use super::syntax;
 use super::taint::{Source, Taint};
 use super::worker::Worker;
@@ -23,20 +23,24 @@ struct Visit<'a> {
     caller: Option<(usize, EventId)>,
 }
 
-/// The calls that hand the item on, and then the nearest panic that it can cause.
-pub fn find_panic(candidate: Candidate<'_>, worker: Worker<'_>) -> Option<Vec<Label>> {
+/// The nearest panic that the item can cause, after the calls that hand the item on.
+pub fn find_panic(candidate: Candidate<'_>, worker: Worker<'_>) -> Option<(Death, Vec<Label>)> {
     let (region, source) = (worker.task_loop.region, Source::Intake(worker.intake));
     let mut visits = vec![Visit { function: worker.function, region, source, caller: None }];
     let mut seen_params = FxHashSet::default();
+    let (own_crate, mut distant) = (worker.function.defs.crate_of(worker.function.id), None);
     for index in 0.. {
-        let Visit { function, region, source, .. } = *visits.get(index)?;
+        let Some(&Visit { function, region, source, .. }) = visits.get(index) else { break };
         let mut taint = Taint::new(function, source);
         for (event, _) in function.events_in(region) {
             if let Some(panic) = Panic::at(function, event)
                 && taint.depends_on_item(panic.cause)
                 && panic.ends_worker(candidate).is_some()
             {
-                return Some(evidence(&visits, index, panic));
+                if function.defs.crate_of(function.id) == own_crate {
+                    return Some((Death::Panic, evidence(&visits, index, panic)));
+                }
+                distant.get_or_insert_with(|| evidence(&visits, index, panic));
             }
             let Some(callee) = function.called_function(event) else { continue };
             for (&argument, param) in function.arguments(event).iter().zip(0..) {
@@ -50,7 +54,7 @@ pub fn find_panic(candidate: Candidate<'_>, worker: Worker<'_>) -> Option<Vec<La
             }
         }
     }
-    None
+    distant.map(|evidence| (Death::DistantPanic, evidence))
 }
 
 fn evidence(visits: &[Visit<'_>], last: usize, panic: Panic<'_>) -> Vec<Label> {
