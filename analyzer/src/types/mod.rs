@@ -13,6 +13,7 @@ mod projections;
 mod ty;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 pub use calls::{MAX_DEREFS, Method};
@@ -22,7 +23,7 @@ pub use lookup::CallSite;
 pub use lower::TypeScope;
 pub use ty::{Head, Substitution, Ty};
 
-use crate::base::{Problem, Span, Symbol, watch_limits};
+use crate::base::{Problem, Span, Symbol, spend, watch_limits};
 use crate::defs::{AdtId, Defs, FieldId, FnId, Impl, ImplId, Owner, Static, StaticId};
 use crate::models::{DataOrigin, ItemPath};
 use crate::syntax::{NamePath, StaticKind, TypeRef};
@@ -144,6 +145,22 @@ impl<'w> Types<'w> {
     /// The declared type of each field, of every variant.
     pub fn of_fields(&self, adt: AdtId) -> impl Iterator<Item = Ty> {
         self.defs.adts[adt].fields.iter().map(|&field| self.of_field(field))
+    }
+
+    /// Whether a value of it can hold another.
+    pub fn is_recursive(&self, adt: AdtId) -> bool {
+        let (mut pending, mut seen): (Vec<_>, _) =
+            (self.of_fields(adt).collect(), FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            spend(1);
+            match ty.adt() {
+                Some(inner) if inner == adt => return true,
+                Some(inner) if seen.insert(inner) => pending.extend(self.of_fields(inner)),
+                _ => {}
+            }
+            pending.extend(ty.args());
+        }
+        false
     }
 
     pub fn of_static(&self, id: StaticId) -> Ty {

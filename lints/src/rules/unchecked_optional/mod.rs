@@ -77,6 +77,7 @@ pub static RULE: Rule = Rule {
         builds no such messages itself, and uses a bare `unwrap`;\n\
         - a stored `None` in a collection that is neither locked, nor local, nor open to a \
         library's users;\n\
+        - a node of a tree that the program builds itself, with no parser in view;\n\
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - weak evidence under a condition that may stand in for a check;\n\
         - any other field that some constructor leaves `None`.",

@@ -190,6 +190,14 @@ pub fn is_also_built_with_it(unwrap: Unwrap<'_>) -> bool {
     values_written_out(unwrap).iter().any(is_some)
 }
 
+/// Whether it is in the node of a tree that the program builds itself, as a compiler does. Its
+/// passes fill such fields, and serde is only there to dump or cache the tree.
+pub fn is_in_own_tree(unwrap: Unwrap<'_>) -> bool {
+    let (function, Some(field)) = (unwrap.function, unwrap.declared_field()) else { return false };
+    !values_written_out(unwrap).is_empty()
+        && function.types.is_recursive(function.defs.fields[field].adt)
+}
+
 /// Whether it is a field of a custom resource that the controller fills in, or only ever builds
 /// with a value.
 pub fn is_filled_by_program(unwrap: Unwrap<'_>) -> bool {
