@@ -17,7 +17,12 @@ pub fn remover_of<'a>(
         }
         match effect.path.lock() {
             Some(lock) => {
-                concurrency.may_run_together(access, Access::new(function, effect.event, lock))
+                let removal = Access::new(function, effect.event, lock);
+                // All the locks of a generic wrapper are one field.
+                let is_wrapped =
+                    lock.last_field().is_some_and(|it| function.types.is_wrapper_field(it));
+                (!is_wrapped || concurrency.is_same_place(access, removal))
+                    && concurrency.may_run_together(access, removal)
             }
             // One that is lent the data is judged at its calls, if they show what it does.
             None if matches!(effect.path.root, Root::Param(_)) => {

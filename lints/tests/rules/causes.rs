@@ -281,3 +281,40 @@ fn a_local_lock_needs_a_remover_in_view() {
     assert_marked(&text("Some(1)", ""));
     assert_marked(&text("None", "//~ check_then_act"));
 }
+
+#[test]
+fn the_body_of_a_stream_runs_after_the_guards_around_it_have_ended() {
+    let text = |name, marker| {
+        format!(
+            "pub async fn ticks(count: &std::sync::Mutex<u32>) {{
+                let first = count.lock().unwrap();
+                let start = *first;
+                vendor::{name}! {{ vendor::tick(start).await }}; {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("stream", ""));
+    assert_marked(&text("timed", "//~ guard_across_await"));
+}
+
+#[test]
+fn a_remover_empties_the_same_instance_of_a_wrapper() {
+    let text = |emptied, marker| {
+        format!(
+            "pub struct Lock<T>(std::sync::Mutex<T>);
+            impl<T> Lock<T> {{
+                fn lock(&self) -> std::sync::MutexGuard<'_, T> {{ self.0.lock().unwrap() }}
+            }}
+            pub struct Desk {{ job: Lock<Option<u32>>, note: Lock<Option<u32>> }}
+            impl Desk {{
+                pub fn clear(&self) {{ *self.{emptied}.lock() = None; }}
+                pub fn job(&self) -> u32 {{
+                    if self.job.lock().is_none() {{ return 0; }}
+                    self.job.lock().unwrap() {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("note", ""));
+    assert_marked(&text("job", "//~ check_then_act"));
+}

@@ -3,7 +3,7 @@
 use super::row_call::RowCall;
 use super::{Builder, Values};
 use crate::flow::{CallTarget, Callee, EventId, Exit, Implied, RegionKind, ValueId, ValueKind};
-use crate::models::{Actions, Class, LockKind, Row, Term};
+use crate::models::{Actions, Class, LockKind, Row, Term, names};
 use crate::syntax::{ExprKind, FormatTrait, MacroCall};
 use crate::types::Ty;
 
@@ -12,7 +12,13 @@ impl Builder<'_, '_> {
         let row = self.defs.models.method(self.defs.known.macros, call.name);
         let row = row.filter(|row| call.parsed || !row.actions.contains(Actions::ASSERTS));
         self.resolved(call.name, Ty::UNKNOWN, CallTarget::Macro { is_modelled: row.is_some() });
-        let Some(row) = row else { return self.unknown_macro(call) };
+        let Some(row) = row else {
+            if !names::GENERATOR_MACROS.contains(&call.name) {
+                return self.unknown_macro(call);
+            }
+            self.run_apart(RegionKind::Deferred, |this| this.unknown_macro(call));
+            return self.derived(Ty::UNKNOWN, &[]);
+        };
         let actions = row.actions;
         if actions.contains(Actions::ASSERTS)
             && let Some((&condition, message)) = call.args.split_first()

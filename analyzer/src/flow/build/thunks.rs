@@ -312,7 +312,7 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// Runs something on another thread or at another time, where none of these guards is held.
-    fn run_apart(
+    pub(super) fn run_apart(
         &mut self,
         kind: RegionKind,
         work: impl FnOnce(&mut Self) -> ValueId,

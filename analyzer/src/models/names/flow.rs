@@ -200,3 +200,5 @@ pub const NOT_GETTERS: Words = Words(
 
 /// Checks that print their operands, and macros of any crate that are named like them.
 pub const ASSERTION_MARK: &str = "assert";
+/// Those of async-stream, whose bodies run only when the stream is polled.
+pub const GENERATOR_MACROS: Names = Names(&["stream", "try_stream"]);
