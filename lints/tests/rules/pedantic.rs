@@ -2,6 +2,7 @@
 
 use sharecheck_analyzer::models::UserModels;
 
+use crate::support::check::analyze;
 use crate::support::markers::{assert_marked, assert_markers};
 use crate::support::sources::Sources;
 
@@ -274,4 +275,25 @@ fn a_panic_in_another_crate_is_pedantic_for_a_worker() {
         sources.0.insert("codec/src/lib.rs".into(), size.into());
         assert_markers(&sources, &UserModels::default(), true);
     }
+}
+
+#[test]
+fn an_order_of_main_is_pedantic_against_one_that_only_a_framework_starts() {
+    let is_pedantic = |start| {
+        let text = format!(
+            "use std::sync::Mutex;
+            static MAP: Mutex<u32> = Mutex::new(0);
+            static CARS: Mutex<u32> = Mutex::new(0);
+            fn handle() {{ let _both = (CARS.lock(), MAP.lock()); }}
+            fn main() {{
+                {start}(handle);
+                let _both = (MAP.lock(), CARS.lock());
+            }}"
+        );
+        let found = analyze(&Sources::library(2024, &text), &UserModels::default()).found;
+        assert_eq!(found.len(), 1, "{found:#?}");
+        found[0].finding.pedantic
+    };
+    assert!(is_pedantic("vendor::route"));
+    assert!(!is_pedantic("std::thread::spawn"));
 }

@@ -29,8 +29,9 @@ pub static RULE: Rule = Rule {
         function that takes it the rarer way. Any other order that closes a cycle is shown in a \
         shortest one. Also instances of one lock that a loop gathers in the order of an \
         unsorted argument. With `--pedantic`: an order that lies more than four calls deep; and \
-        where a third thread is needed, one more than two calls deep or behind a trait; and a \
-        cycle of three or more locks that also needs a writer to queue.",
+        where a third thread is needed, one more than two calls deep or behind a trait; a \
+        cycle of three or more locks that also needs a writer to queue; and an order that `main` \
+        takes once, against one that only a framework starts.",
     why: "Two threads can each get their first lock, and then wait for each other for ever. It \
         takes the right timing, so it tends to happen under load.",
     bad: "use std::sync::Mutex;

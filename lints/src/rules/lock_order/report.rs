@@ -6,6 +6,8 @@ use sharecheck_analyzer::flow::Root;
 use sharecheck_analyzer::program::{Func, Slot};
 
 use super::actors::Actors;
+use sharecheck_analyzer::facts::concurrency::Start;
+
 use super::cycle_vetoes::{can_deadlock, needs_writer, waits};
 use super::edge::Edge;
 use super::graph::Group;
@@ -38,7 +40,21 @@ pub fn finding<'a>(
     let mut finding = context.finding(function, String::new(), primary);
     finding.show_cycle(&cycle, at, Site::WAITING_STEP, &[]);
     finding.cycle = Some(cycle);
-    finding.pedantic(is_far_fetched(witnesses))
+    finding.pedantic(is_far_fetched(witnesses) || needs_early_request(context, witnesses))
+}
+
+/// Whether one order is taken once on the way of `main`, and only code out of view starts the
+/// others. That code is mostly a server, which `main` has yet to start.
+fn needs_early_request(context: &Context<'_>, cycle: &[&Edge<'_>]) -> bool {
+    let concurrency = &context.facts.concurrency;
+    let is_once = |edge: &&Edge<'_>| {
+        concurrency.is_only_reached_once(edge.function, edge.nesting.inner.event)
+    };
+    let is_served = |edge: &&Edge<'_>| {
+        let starts = concurrency.starts(vec![(edge.function, edge.nesting.inner.event)]);
+        starts.iter().all(|start| matches!(start, Start::Entry(_) | Start::Deferred(..)))
+    };
+    cycle.iter().any(is_once) && cycle.iter().all(|edge| is_once(edge) || is_served(edge))
 }
 
 /// Beyond this, some test on the way usually rules the order out, in a way that cannot be followed.
