@@ -318,3 +318,59 @@ fn a_remover_empties_the_same_instance_of_a_wrapper() {
     assert_marked(&text("note", ""));
     assert_marked(&text("job", "//~ check_then_act"));
 }
+
+#[test]
+fn a_question_mark_on_an_error_always_leaves() {
+    let text = |step, marker| {
+        format!(
+            "pub struct Job {{ pub spec: Option<u32> }}
+            pub fn size(job: &Job) -> Result<u32, String> {{
+                if job.spec.is_none() {{ {step}?; }}
+                Ok(job.spec.unwrap()) {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("Err(\"no spec\")", ""));
+    assert_marked(&text("vendor::warn()", "//~ unchecked_optional"));
+}
+
+#[test]
+fn two_calls_of_one_getter_give_one_value() {
+    let text = |getter, marker| {
+        format!(
+            "pub struct Theme {{ edge: Option<u32> }}
+            pub trait App {{ fn theme(&self) -> &Theme; fn print_theme(&self) -> &Theme; }}
+            pub fn edge(app: &dyn App) -> u32 {{
+                if app.{getter}().edge.is_some() {{ return app.theme().edge.unwrap(); }} {marker}
+                0
+            }}"
+        )
+    };
+    assert_marked(&text("theme", ""));
+    assert_marked(&text("print_theme", "//~ unchecked_optional"));
+}
+
+#[test]
+fn a_closure_that_the_library_has_written_captures_no_callers_handle() {
+    let text = |visibility, marker| {
+        format!(
+            "use std::collections::HashMap;
+            use std::sync::{{Arc, Mutex}};
+            type Hooks = Arc<Mutex<HashMap<u32, Box<dyn Fn() + Send>>>>;
+            pub struct Registry(Hooks);
+            pub struct Entry {{ id: u32, hooks: Hooks }}
+            impl Drop for Entry {{
+                fn drop(&mut self) {{ self.hooks.lock().unwrap().remove(&self.id); }} {marker}
+            }}
+            impl Registry {{
+                {visibility} fn add(&self, id: u32, hook: Box<dyn Fn() + Send>) -> Entry {{
+                    self.0.lock().unwrap().insert(id, hook);
+                    Entry {{ id, hooks: self.0.clone() }}
+                }}
+                pub fn add_greeting(&self) -> Entry {{ self.add(0, Box::new(|| println!())) }}
+            }}"
+        )
+    };
+    assert_marked(&text("", ""));
+    assert_marked(&text("pub", "//~ callback_under_lock"));
+}

@@ -370,6 +370,9 @@ impl Builder<'_, '_> {
         self.release(value);
         self.convert_error(value);
         self.leave_frame(Exit::Try, value);
+        if self.flow.values[value].kind == ValueKind::Failure {
+            return self.diverge();
+        }
         self.state = before;
         self.assume(value, Test::Present);
         let inner = self.without_refs(value);

@@ -28,8 +28,8 @@ pub static RULE: Rule = Rule {
         - it is handed the lock's owner, and a public method of that takes the lock;\n\
         - a public method takes the lock, and the call does not need the guard: it is given only \
         copies, or another place releases the guard before the same call;\n\
-        - for a destructor, the `Drop` of a public handle takes the lock, and the closure may have \
-        captured one.\n\n\
+        - for a destructor, the `Drop` of a public handle takes the lock, and a caller's closure \
+        may have captured one.\n\n\
         With `--pedantic`: any other stored closure or closure argument under a guard. A handler \
         in view that takes the lock is a `double_lock`.",
     why: "The callback looks at the object that called it, or drops a handle of it, and its thread \

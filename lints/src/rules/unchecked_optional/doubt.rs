@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
-use sharecheck_analyzer::flow::{Path, Root, Test, ValueId};
+use sharecheck_analyzer::flow::{Path, Root, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
 
@@ -45,7 +45,20 @@ fn seems_misdirected(unwrap: Unwrap<'_>, test: OptionTest) -> bool {
     if function.is_question_mark(function.values[test.value].at) {
         return false;
     }
-    are_in_peer_parameters(test.tested, unwrap.path) || !unwrap.survey.opens(test.tested)
+    are_in_peer_parameters(test.tested, unwrap.path)
+        || !unwrap.survey.opens(test.tested) && !are_from_one_getter(unwrap, test.tested)
+}
+
+/// As `app.theme().edge` is each time, also where the body of `theme` is not known.
+fn are_from_one_getter(Unwrap { function, path, .. }: Unwrap<'_>, tested: Path) -> bool {
+    let getter = |path: Path| {
+        let Root::Fresh(root) = path.root else { return None };
+        let ValueKind::Call(call) = function.values[root].kind else { return None };
+        let &[receiver] = function.arguments(call) else { return None };
+        let is_lent = function.ty(root).is_ref();
+        is_lent.then(|| (function.called_name(call), function.path(receiver), path.steps))
+    };
+    getter(path).is_some() && getter(path) == getter(tested)
 }
 
 fn are_in_peer_parameters(first: Path, second: Path) -> bool {

@@ -17,6 +17,9 @@ use super::sender::Sender;
 use super::trace::{self, Lead};
 use super::{input, sender, server, source};
 
+/// Longer paths only come from going round a recursive type.
+const FOLLOWED_STEPS: usize = 12;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     /// Someone outside the program decides.
@@ -246,8 +249,10 @@ impl<'p, 'a> Search<'p, 'a> {
         steps: &[Step],
         route: Route<'a>,
     ) {
-        let leads = trace::leads(&self.prover.survey(function), value, steps);
-        self.queue(leads, function, event, route);
+        if steps.len() <= FOLLOWED_STEPS {
+            let leads = trace::leads(&self.prover.survey(function), value, steps);
+            self.queue(leads, function, event, route);
+        }
     }
 
     fn queue(
