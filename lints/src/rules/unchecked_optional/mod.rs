@@ -57,7 +57,8 @@ pub static RULE: Rule = Rule {
         keeps it, or that the function takes as an argument other than `self`;\n\
         - a constructor copies it from such data, or from a map's entry for a fixed key;\n\
         - it is named `spec` or `*_spec`, or its type `*Spec`;\n\
-        - a value with `None` there is stored in a collection whose elements reach the unwrap;\n\
+        - a value with `None` there is stored in a collection whose elements reach the unwrap, \
+        and which is locked, local, or open to a library's users;\n\
         - the same function treats it as optional, or checks it only on another value;\n\
         - a `stop`, `close` or the like takes it out of `&mut self`, so that a second call \
         panics.\n\n\
@@ -75,8 +76,6 @@ pub static RULE: Rule = Rule {
         - a field of a custom resource that the controller fills in;\n\
         - a protobuf message that is no client's request, unless the program is seen to decode it, \
         builds no such messages itself, and uses a bare `unwrap`;\n\
-        - a stored `None` in a collection that is neither locked, nor local, nor open to a \
-        library's users;\n\
         - a node of a tree that the program builds itself, with no parser in view;\n\
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - weak evidence under a condition that may stand in for a check;\n\

@@ -17,9 +17,6 @@ use super::sender::Sender;
 use super::trace::{self, Lead};
 use super::{input, sender, server, source};
 
-/// Longer paths only come from going round a recursive type.
-const FOLLOWED_STEPS: usize = 12;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     /// Someone outside the program decides.
@@ -211,6 +208,10 @@ impl<'p, 'a> Search<'p, 'a> {
 
     fn follow_stores(&mut self, place: Place<'a>, holder: usize, route: Route<'a>) {
         let Place { function, path } = place;
+        // In a compiler, say, such a search would go through every pass.
+        if self.goal == Goal::StoredNone && !is_shared(place, function) {
+            return;
+        }
         let rest = &path.steps[holder + 1..];
         if let Some(field) = path.steps[holder].field_id() {
             let route = Route { is_copied: route.is_copied || rest.is_empty(), ..route };
@@ -249,7 +250,7 @@ impl<'p, 'a> Search<'p, 'a> {
         steps: &[Step],
         route: Route<'a>,
     ) {
-        if steps.len() <= FOLLOWED_STEPS {
+        if !goes_round(function, steps) {
             let leads = trace::leads(&self.prover.survey(function), value, steps);
             self.queue(leads, function, event, route);
         }
@@ -271,4 +272,12 @@ fn is_shared(Place { function: reader, path }: Place<'_>, storer: Func<'_>) -> b
     let is_offered = reader.is_public() && reader.has_users_out_of_view();
     path.collection().is_some_and(|collection| collection.lock().is_some())
         || path.is_outer() && is_offered && storer.is_public()
+}
+
+/// In a tree the top level stands for those below it, whose paths have no end.
+fn goes_round(function: Func<'_>, steps: &[Step]) -> bool {
+    let owner = |step: &Step| step.field_id().map(|field| function.defs.fields[field].adt);
+    steps.iter().enumerate().any(|(index, step)| {
+        owner(step).is_some() && steps[..index].iter().any(|earlier| owner(earlier) == owner(step))
+    })
 }
