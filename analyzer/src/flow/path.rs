@@ -174,6 +174,12 @@ impl Path {
         self.steps.iter().filter_map(|step| step.field_id())
     }
 
+    /// As a path into a tree does.
+    pub fn passes_one_type_twice(self, defs: &Defs<'_>) -> bool {
+        let owners: SmallVec<[_; 8]> = self.fields().map(|id| defs.fields[id].adt).collect();
+        owners.iter().enumerate().any(|(index, owner)| owners[..index].contains(owner))
+    }
+
     /// The same place in any instance: the last field or the static, and what follows it.
     pub fn in_any_instance(self) -> Option<Path> {
         let path = self.original();

@@ -56,6 +56,8 @@ pub(super) struct Call<'c, F, W> {
     pub skipped: usize,
     /// Many effects of a callee have the same condition.
     pub decided: RefCell<FxHashMap<Condition, Option<Condition>>>,
+    /// And the same choice.
+    pub passed: RefCell<FxHashMap<PassedChoice, Option<Option<Choice>>>>,
 }
 
 impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(&Effect) -> bool> Call<'_, F, W> {
@@ -177,11 +179,13 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(&Effect) -> bool> Call<'_, F, W> {
         choice: Choice,
     ) -> Option<Option<Choice>> {
         let asked = PassedChoice { site: self.site, callee, receiver, choice, left: None };
-        let left = asked.what_is_left(self.code);
-        if let Some(Ok(mut choices)) = self.code.choices.map(Mutex::lock) {
-            choices.insert(PassedChoice { left, ..asked });
-        }
-        left
+        *self.passed.borrow_mut().entry(asked).or_insert_with(|| {
+            let left = asked.what_is_left(self.code);
+            if let Some(Ok(mut choices)) = self.code.choices.map(Mutex::lock) {
+                choices.insert(PassedChoice { left, ..asked });
+            }
+            left
+        })
     }
 
     fn is_in_destructor(&self) -> bool {

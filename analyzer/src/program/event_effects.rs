@@ -24,8 +24,8 @@ pub(super) fn further_effects_at<'s>(
     summary: &impl Fn(FnId) -> &'s [Effect],
     skipped: usize,
 ) -> Effects {
-    let (mut effects, decided) = (Effects::new(), Default::default());
-    Call { code, site, summary, is_wanted: |_: &Effect| true, skipped, decided }
+    let (mut effects, decided, passed) = Default::default();
+    Call { code, site, summary, is_wanted: |_: &Effect| true, skipped, decided, passed }
         .add_effects(&mut effects);
     effects
 }
@@ -52,8 +52,8 @@ pub(super) fn wanted_effects_at<'s>(
             add_modelled(flow, call, &mut effects)
         }
         EventKind::Call { .. } | EventKind::Implied { .. } => {
-            let decided = Default::default();
-            Call { code, site, summary, is_wanted: &is_wanted, skipped: 0, decided }
+            let (decided, passed) = Default::default();
+            Call { code, site, summary, is_wanted: &is_wanted, skipped: 0, decided, passed }
                 .add_effects(&mut effects)
         }
         _ => {}

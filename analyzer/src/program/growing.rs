@@ -7,7 +7,7 @@ use super::effect::{Effect, EffectKind, Effects, Identity, Next, publish};
 use super::event_effects::{effects_at, further_effects_at};
 use super::{Code, Site};
 use crate::base::{limits, spend};
-use crate::defs::{AdtId, Defs, FnId};
+use crate::defs::{Defs, FnId};
 use crate::flow::{Condition, EventId, Path, Reach, RegionId, Root, Trust};
 use crate::models::LockKind;
 
@@ -64,7 +64,7 @@ impl<'c> Growing<'c> {
                 }
                 // The impls of a trait for the nodes of a tree call one another in every order.
                 if effect.next.is_some()
-                    && passes_one_type_twice(&types.defs, effect.path)
+                    && effect.path.passes_one_type_twice(&types.defs)
                     && self
                         .code
                         .dispatch
@@ -144,14 +144,9 @@ fn descends_too_far(defs: &Defs<'_>, in_callee: Path, here: Path) -> bool {
     if here.steps.len() <= in_callee.steps.len() {
         return false;
     }
-    let (fields, revisits) = (here.fields().count(), passes_one_type_twice(defs, here));
+    let (fields, revisits) = (here.fields().count(), here.passes_one_type_twice(defs));
     // A collection of boxes or tuples can contain itself without any field between.
     let other_steps = here.steps.len() - fields;
     let depth = if revisits { RECURSION_DEPTH_IN_ONE_TYPE } else { RECURSION_DEPTH };
     fields > depth || other_steps > RECURSION_DEPTH
-}
-
-fn passes_one_type_twice(defs: &Defs<'_>, path: Path) -> bool {
-    let owners: SmallVec<[AdtId; 8]> = path.fields().map(|id| defs.fields[id].adt).collect();
-    owners.iter().enumerate().any(|(index, owner)| owners[..index].contains(owner))
 }

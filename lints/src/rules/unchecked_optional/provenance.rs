@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::{Span, spend};
-use sharecheck_analyzer::flow::{EventId, EventKind, Root, Step, ValueId};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, Step, ValueId};
 use sharecheck_analyzer::models::DataOrigin;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::types::Ty;
@@ -250,7 +250,8 @@ impl<'p, 'a> Search<'p, 'a> {
         steps: &[Step],
         route: Route<'a>,
     ) {
-        if !goes_round(function, steps) {
+        // In a tree the top level stands for those below it, whose paths have no end.
+        if !Path::with_steps(Root::Unknown, steps).passes_one_type_twice(function.defs) {
             let leads = trace::leads(&self.prover.survey(function), value, steps);
             self.queue(leads, function, event, route);
         }
@@ -272,12 +273,4 @@ fn is_shared(Place { function: reader, path }: Place<'_>, storer: Func<'_>) -> b
     let is_offered = reader.is_public() && reader.has_users_out_of_view();
     path.collection().is_some_and(|collection| collection.lock().is_some())
         || path.is_outer() && is_offered && storer.is_public()
-}
-
-/// In a tree the top level stands for those below it, whose paths have no end.
-fn goes_round(function: Func<'_>, steps: &[Step]) -> bool {
-    let owner = |step: &Step| step.field_id().map(|field| function.defs.fields[field].adt);
-    steps.iter().enumerate().any(|(index, step)| {
-        owner(step).is_some() && steps[..index].iter().any(|earlier| owner(earlier) == owner(step))
-    })
 }
