@@ -19,6 +19,7 @@ pub const READING: Words = Words(
      display fmt",
 );
 /// A name that starts with one of these asks for something, and its other words say for what.
+pub const SIZE: Words = Words("count len length size");
 pub const ASKING: Words = Words(
     "get list peek all view show read find query inspect dump describe current display fmt print \
      render format is has count top first last latest oldest newest recent sorted ranked median",

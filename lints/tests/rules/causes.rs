@@ -336,18 +336,20 @@ fn a_question_mark_on_an_error_always_leaves() {
 
 #[test]
 fn two_calls_of_one_getter_give_one_value() {
-    let text = |getter, marker| {
+    let text = |tested, marker| {
         format!(
             "pub struct Theme {{ edge: Option<u32> }}
-            pub trait App {{ fn theme(&self) -> &Theme; fn print_theme(&self) -> &Theme; }}
-            pub fn edge(app: &dyn App) -> u32 {{
-                if app.{getter}().edge.is_some() {{ return app.theme().edge.unwrap(); }} {marker}
+            pub trait App {{ fn theme(&self, screen: u32) -> &Theme; }}
+            pub fn edge(app: &dyn App, own: u32, other: u32) -> u32 {{
+                if app.theme({tested}).edge.is_some() {{
+                    return app.theme(own).edge.unwrap(); {marker}
+                }}
                 0
             }}"
         )
     };
-    assert_marked(&text("theme", ""));
-    assert_marked(&text("print_theme", "//~ unchecked_optional"));
+    assert_marked(&text("own", ""));
+    assert_marked(&text("other", "//~ unchecked_optional"));
 }
 
 #[test]
@@ -373,4 +375,43 @@ fn a_closure_that_the_library_has_written_captures_no_callers_handle() {
     };
     assert_marked(&text("", ""));
     assert_marked(&text("pub", "//~ callback_under_lock"));
+}
+
+#[test]
+fn a_failed_try_of_a_concurrent_map_holds_no_guard() {
+    assert_marked(
+        "use dashmap::{DashMap, try_result::TryResult};
+        pub async fn wait_for(groups: &DashMap<u32, u32>) {
+            match groups.try_get(&0) {
+                TryResult::Present(_group) => {}
+                TryResult::Absent => {}
+                TryResult::Locked => vendor::sleep().await,
+            }
+        }
+        pub async fn greet(groups: &DashMap<u32, u32>) {
+            if let TryResult::Present(group) = groups.try_get(&0) {
+                vendor::greet(*group).await; //~ guard_across_await
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_function_that_is_named_for_a_size_only_means_to_read() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Shop { waiting: Arc<Mutex<Vec<u32>>>, served: u32 }
+        impl Shop {
+            pub fn customer_count(&self) -> usize {
+                let all = self.waiting.clone();
+                all.lock().unwrap().push(self.served); //~ append_aliasing
+                all.lock().unwrap().len()
+            }
+            pub fn ticket(&self, customer: u32) -> usize {
+                let all = self.waiting.clone();
+                all.lock().unwrap().push(customer);
+                all.lock().unwrap().len()
+            }
+        }",
+    );
 }

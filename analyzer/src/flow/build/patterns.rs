@@ -7,7 +7,7 @@ use super::state::{Scope, State};
 use crate::base::Symbol;
 use crate::flow::conditions::Constant;
 use crate::flow::{Answers, Life, Test, ValueId, ValueKind};
-use crate::models::names;
+use crate::models::{Class, names};
 use crate::syntax::{Literal, LocalId, NamePath, Pat, PatId};
 use crate::types::{Head, Ty};
 
@@ -183,7 +183,12 @@ impl Builder<'_, '_> {
             }
             return;
         }
-        let name = path.name().as_str();
+        let name = match path.name().as_str() {
+            names::TRY_PRESENT if self.ty(value).without_refs().class() == Class::Option => {
+                names::SOME
+            }
+            name => name,
+        };
         tests.push(match name {
             names::SOME | names::OK => {
                 Tested::exactly(value, Test::Present, Constant::Present(true))

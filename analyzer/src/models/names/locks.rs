@@ -125,3 +125,5 @@ pub const COUNTING_METHODS: Names = Names(&["len", "count"]);
 /// The crates with locks and tasks that other crates export whole, as in `rocket::tokio`.
 pub const REEXPORTED_CRATES: Names =
     Names(&["arc_swap", "dashmap", "once_cell", "parking_lot", "rayon", "tokio"]);
+/// The `Some` of what a `DashMap`'s `try_get` gives.
+pub const TRY_PRESENT: &str = "Present";

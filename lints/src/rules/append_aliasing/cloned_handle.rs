@@ -19,7 +19,7 @@ use crate::edit::copy::work_on_copy;
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
 use crate::veto::Veto;
-use crate::wording;
+use crate::{naming, wording};
 
 pub fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     let (mut judge, mut reported) = (Judge::new(context, function), FxHashSet::default());
@@ -107,13 +107,18 @@ impl<'a> Judge<'a> {
             && !exposure::reveals(self.context.facts.shown_by(callee), inner.path)
     }
 
+    /// As `pending_count` is, for which the size is all that there is to show.
+    fn is_named_for_size(&self) -> bool {
+        naming::SIZE.end(self.function.name())
+    }
+
     /// Whether the function shows the data itself, and not just how much of it there is.
     fn shows_contents(&self, data: Path) -> bool {
         let types = self.function.types;
         let shown = match self.function.output().payload() {
             // A guard keeps the handle to undo the change.
             output if output.adt().is_some_and(|it| types.drop_function(it).is_some()) => &[][..],
-            output if output == Ty::NUMBER || output == Ty::BOOL => {
+            output if (output == Ty::NUMBER || output == Ty::BOOL) && !self.is_named_for_size() => {
                 self.returned_contents.get_or_init(|| returned_contents(self.function))
             }
             _ => self.context.facts.shown_by(self.function),

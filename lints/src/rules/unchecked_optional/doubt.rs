@@ -49,14 +49,14 @@ fn seems_misdirected(unwrap: Unwrap<'_>, test: OptionTest) -> bool {
         || !unwrap.survey.opens(test.tested) && !are_from_one_getter(unwrap, test.tested)
 }
 
-/// As `app.theme().edge` is each time, also where the body of `theme` is not known.
+/// As `app.theme().edge` and `types[id].parent` are each time, whatever the callee's body.
 fn are_from_one_getter(Unwrap { function, path, .. }: Unwrap<'_>, tested: Path) -> bool {
     let getter = |path: Path| {
         let Root::Fresh(root) = path.root else { return None };
         let ValueKind::Call(call) = function.values[root].kind else { return None };
-        let &[receiver] = function.arguments(call) else { return None };
-        let is_lent = function.ty(root).is_ref();
-        is_lent.then(|| (function.called_name(call), function.path(receiver), path.steps))
+        let arguments: Vec<_> =
+            function.arguments(call).iter().map(|&it| function.path(it)).collect();
+        function.ty(root).is_ref().then(|| (function.called_name(call), arguments, path.steps))
     };
     getter(path).is_some() && getter(path) == getter(tested)
 }
