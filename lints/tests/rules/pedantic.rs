@@ -286,7 +286,7 @@ fn an_order_of_main_is_pedantic_against_one_that_only_a_framework_starts() {
             static CARS: Mutex<u32> = Mutex::new(0);
             fn handle() {{ let _both = (CARS.lock(), MAP.lock()); }}
             fn main() {{
-                {start}(handle);
+                {start};
                 let _both = (MAP.lock(), CARS.lock());
             }}"
         );
@@ -294,6 +294,8 @@ fn an_order_of_main_is_pedantic_against_one_that_only_a_framework_starts() {
         assert_eq!(found.len(), 1, "{found:#?}");
         found[0].finding.pedantic
     };
-    assert!(is_pedantic("vendor::route"));
-    assert!(!is_pedantic("std::thread::spawn"));
+    assert!(is_pedantic("vendor::route(handle)"));
+    assert!(!is_pedantic("std::thread::spawn(handle)"));
+    let second = "vendor::route(handle); fn reload() { let _both = (MAP.lock(), CARS.lock()); }";
+    assert!(!is_pedantic(&format!("{second} vendor::route(reload)")));
 }

@@ -40,12 +40,12 @@ pub fn finding<'a>(
     let mut finding = context.finding(function, String::new(), primary);
     finding.show_cycle(&cycle, at, Site::WAITING_STEP, &[]);
     finding.cycle = Some(cycle);
-    finding.pedantic(is_far_fetched(witnesses) || needs_early_request(context, witnesses))
+    finding.pedantic(is_far_fetched(witnesses) || needs_early_request(context, group, witnesses))
 }
 
-/// Whether one order is taken once on the way of `main`, and only code out of view starts the
+/// Whether one order is only taken once on the way of `main`, and only code out of view starts the
 /// others. That code is mostly a server, which `main` has yet to start.
-fn needs_early_request(context: &Context<'_>, cycle: &[&Edge<'_>]) -> bool {
+fn needs_early_request(context: &Context<'_>, group: &Group<'_>, cycle: &[&Edge<'_>]) -> bool {
     let concurrency = &context.facts.concurrency;
     let is_once = |edge: &&Edge<'_>| {
         concurrency.is_only_reached_once(edge.function, edge.nesting.inner.event)
@@ -54,7 +54,9 @@ fn needs_early_request(context: &Context<'_>, cycle: &[&Edge<'_>]) -> bool {
         let starts = concurrency.starts(vec![(edge.function, edge.nesting.inner.event)]);
         starts.iter().all(|start| matches!(start, Start::Entry(_) | Start::Deferred(..)))
     };
-    cycle.iter().any(is_once) && cycle.iter().all(|edge| is_once(edge) || is_served(edge))
+    let orders = || cycle.iter().map(|edge| group.edges_like(edge));
+    orders().any(|order| order.iter().all(is_once))
+        && orders().all(|order| order.iter().all(is_once) || order.iter().all(is_served))
 }
 
 /// Beyond this, some test on the way usually rules the order out, in a way that cannot be followed.
