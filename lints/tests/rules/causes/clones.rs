@@ -1,0 +1,77 @@
+//! Handles that a clone shares.
+
+use crate::support::markers::assert_marked;
+
+#[test]
+fn a_clone_is_followed_through_a_projects_own_way_to_lock() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex, MutexGuard};
+        trait Hold<T> { fn hold(&self) -> MutexGuard<'_, T>; }
+        impl<T> Hold<T> for Mutex<T> {
+            fn hold(&self) -> MutexGuard<'_, T> { self.lock().unwrap() }
+        }
+        #[derive(Clone)]
+        pub struct Order { name: String, lines: Arc<Mutex<Vec<u32>>> }
+        impl Order {
+            pub fn gift(&self) -> Order {
+                let gift = self.clone();
+                gift.lines.hold().push(0); //~ shallow_copy_mutation
+                gift
+            }
+            pub fn listing(&self) -> Vec<u32> {
+                let lines = self.lines.clone();
+                lines.hold().push(0); //~ append_aliasing
+                lines.hold().clone()
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_struct_update_shares_the_handles_that_it_does_not_name() {
+    assert_marked(
+        "use std::{cell::RefCell, rc::Rc};
+        #[derive(Clone)]
+        pub struct Route { name: String, stops: Rc<RefCell<Vec<u32>>> }
+        impl Route {
+            pub fn express(&self) -> Route {
+                let express = Route { name: String::new(), ..self.clone() };
+                express.stops.borrow_mut().pop(); //~ shallow_copy_mutation
+                express
+            }
+            pub fn snapshot(&self) -> Route {
+                Route { stops: Rc::new(RefCell::clone(&self.stops)), ..self.clone() }
+            }
+            pub fn local(&self) -> Route {
+                let local = Route { stops: Rc::default(), ..self.clone() };
+                local.stops.borrow_mut().push(1);
+                local
+            }
+            pub fn all_stops(&self) -> Vec<u32> {
+                let stops = Rc::new(RefCell::clone(&self.stops));
+                stops.borrow_mut().push(0);
+                stops.borrow().clone()
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_function_that_is_named_for_a_size_only_means_to_read() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Shop { waiting: Arc<Mutex<Vec<u32>>>, served: u32 }
+        impl Shop {
+            pub fn customer_count(&self) -> usize {
+                let all = self.waiting.clone();
+                all.lock().unwrap().push(self.served); //~ append_aliasing
+                all.lock().unwrap().len()
+            }
+            pub fn ticket(&self, customer: u32) -> usize {
+                let all = self.waiting.clone();
+                all.lock().unwrap().push(customer);
+                all.lock().unwrap().len()
+            }
+        }",
+    );
+}

@@ -1,0 +1,122 @@
+//! Where a guard ends, and which call takes its lock again.
+
+use crate::support::markers::assert_marked;
+
+#[test]
+fn an_optional_guard_that_a_closure_passes_on_is_gone_even_if_it_does_not_run() {
+    assert_marked(
+        "use std::sync::{Mutex, MutexGuard};
+        fn commit(_turn: Option<MutexGuard<'_, u32>>, _id: u32) {}
+        pub fn moved(turn: &Mutex<u32>, id: Result<u32, u32>) {
+            let held = Some(turn.lock().unwrap());
+            let _ = id.map(|id| commit(held, id));
+            *turn.lock().unwrap() = 1;
+        }
+        pub fn borrowed(turn: &Mutex<u32>, id: Result<u32, u32>) {
+            let mut held = Some(turn.lock().unwrap());
+            let _ = id.map(|id| commit(held.take(), id));
+            *turn.lock().unwrap() = 1; //~ double_lock
+        }",
+    );
+}
+
+#[test]
+fn a_method_that_empties_the_field_of_a_guard_ends_it() {
+    assert_marked(
+        "use std::sync::{Mutex, MutexGuard};
+        static DOOR: Mutex<u32> = Mutex::new(0);
+        struct Pause { door: Option<MutexGuard<'static, u32>>, rounds: u32 }
+        impl Pause {
+            fn new() -> Self { Self { door: Some(DOOR.lock().unwrap()), rounds: 0 } }
+            fn resume(&mut self) { self.door = None; }
+            fn count(&mut self) { self.rounds += 1; }
+        }
+        pub fn resumed() {
+            let mut pause = Pause::new();
+            pause.resume();
+            *DOOR.lock().unwrap() = 1;
+        }
+        pub fn counted() {
+            let mut pause = Pause::new();
+            pause.count();
+            *DOOR.lock().unwrap() = 1; //~ double_lock
+        }",
+    );
+}
+
+#[test]
+fn a_method_call_is_never_of_a_function_without_self() {
+    assert_marked(
+        "use std::sync::Mutex;
+        static MODULES: Mutex<Modules> = Mutex::new(Modules(0));
+        pub struct Modules(u32);
+        trait Count { fn count(&self) -> u32; }
+        impl Count for Modules { fn count(&self) -> u32 { self.0 } }
+        impl Modules {
+            pub fn count() -> u32 { MODULES.lock().unwrap().count() }
+            pub fn twice() -> u32 {
+                let modules = MODULES.lock().unwrap();
+                modules.0 + Modules::count() //~ double_lock
+            }
+        }",
+    );
+}
+
+#[test]
+fn the_body_of_a_stream_runs_after_the_guards_around_it_have_ended() {
+    let text = |name, marker| {
+        format!(
+            "pub async fn ticks(count: &std::sync::Mutex<u32>) {{
+                let first = count.lock().unwrap();
+                let start = *first;
+                vendor::{name}! {{ vendor::tick(start).await }}; {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("stream", ""));
+    assert_marked(&text("timed", "//~ guard_across_await"));
+}
+
+#[test]
+fn a_closure_that_the_library_has_written_captures_no_callers_handle() {
+    let text = |visibility, marker| {
+        format!(
+            "use std::collections::HashMap;
+            use std::sync::{{Arc, Mutex}};
+            type Hooks = Arc<Mutex<HashMap<u32, Box<dyn Fn() + Send>>>>;
+            pub struct Registry(Hooks);
+            pub struct Entry {{ id: u32, hooks: Hooks }}
+            impl Drop for Entry {{
+                fn drop(&mut self) {{ self.hooks.lock().unwrap().remove(&self.id); }} {marker}
+            }}
+            impl Registry {{
+                {visibility} fn add(&self, id: u32, hook: Box<dyn Fn() + Send>) -> Entry {{
+                    self.0.lock().unwrap().insert(id, hook);
+                    Entry {{ id, hooks: self.0.clone() }}
+                }}
+                pub fn add_greeting(&self) -> Entry {{ self.add(0, Box::new(|| println!())) }}
+            }}"
+        )
+    };
+    assert_marked(&text("", ""));
+    assert_marked(&text("pub", "//~ callback_under_lock"));
+}
+
+#[test]
+fn a_failed_try_of_a_concurrent_map_holds_no_guard() {
+    assert_marked(
+        "use dashmap::{DashMap, try_result::TryResult};
+        pub async fn wait_for(groups: &DashMap<u32, u32>) {
+            match groups.try_get(&0) {
+                TryResult::Present(_group) => {}
+                TryResult::Absent => {}
+                TryResult::Locked => vendor::sleep().await,
+            }
+        }
+        pub async fn greet(groups: &DashMap<u32, u32>) {
+            if let TryResult::Present(group) = groups.try_get(&0) {
+                vendor::greet(*group).await; //~ guard_across_await
+            }
+        }",
+    );
+}

@@ -1,0 +1,8 @@
+//! Facts that keep a rule quiet, each beside the hazard that it must not hide.
+
+mod clones;
+mod guards;
+mod options;
+mod pointers;
+mod rivals;
+mod workers;

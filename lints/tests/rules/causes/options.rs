@@ -1,0 +1,63 @@
+//! What proves an option `Some`.
+
+use crate::support::markers::assert_marked;
+
+#[test]
+fn one_caller_that_fills_a_new_entry_does_not_speak_for_the_others() {
+    let text = |visit, marker| {
+        format!(
+            "use std::collections::HashMap;
+            struct Well {{ visits: u32, depth: Option<u32> }}
+            struct Field {{ wells: HashMap<u32, Well> }}
+            impl Field {{
+                fn well(&mut self, id: u32) -> &mut Well {{
+                    self.wells.entry(id).or_insert_with(|| Well {{ visits: 0, depth: None }})
+                }}
+            }}
+            pub struct Survey(std::sync::Mutex<Field>);
+            impl Survey {{
+                pub fn visit(&self, id: u32) {{ self.0.lock().unwrap().well(id).{visit}; }}
+                pub fn sound(&self, id: u32) {{ self.0.lock().unwrap().well(id).depth = Some(1); }}
+                pub fn total(&self) -> u32 {{
+                    let field = self.0.lock().unwrap();
+                    field.wells.values().map(|it| it.depth.unwrap()).sum() {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("visits += 1", "//~ unchecked_optional"));
+    assert_marked(&text("depth = Some(0)", ""));
+}
+
+#[test]
+fn a_question_mark_on_an_error_always_leaves() {
+    let text = |step, marker| {
+        format!(
+            "pub struct Job {{ pub spec: Option<u32> }}
+            pub fn size(job: &Job) -> Result<u32, String> {{
+                if job.spec.is_none() {{ {step}?; }}
+                Ok(job.spec.unwrap()) {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("Err(\"no spec\")", ""));
+    assert_marked(&text("vendor::warn()", "//~ unchecked_optional"));
+}
+
+#[test]
+fn two_calls_of_one_getter_give_one_value() {
+    let text = |tested, marker| {
+        format!(
+            "pub struct Theme {{ edge: Option<u32> }}
+            pub trait App {{ fn theme(&self, screen: u32) -> &Theme; }}
+            pub fn edge(app: &dyn App, own: u32, other: u32) -> u32 {{
+                if app.theme({tested}).edge.is_some() {{
+                    return app.theme(own).edge.unwrap(); {marker}
+                }}
+                0
+            }}"
+        )
+    };
+    assert_marked(&text("own", ""));
+    assert_marked(&text("other", "//~ unchecked_optional"));
+}

@@ -1,0 +1,80 @@
+//! What another thread can do to locked data.
+
+use crate::support::markers::assert_marked;
+
+#[test]
+fn what_is_assigned_to_an_option_that_was_found_empty_removes_nothing() {
+    let text = |test, marker| {
+        format!(
+            "pub struct Link {{ port: std::sync::Mutex<Option<u16>> }}
+            impl Link {{
+                pub fn open(&self, found: Option<u16>) {{
+                    let mut port = self.port.lock().unwrap();
+                    if {test} {{ *port = found; }}
+                }}
+                pub fn port(&self) -> u16 {{
+                    if self.port.lock().unwrap().is_none() {{ return 0; }}
+                    self.port.lock().unwrap().unwrap() {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("port.is_none()", ""));
+    assert_marked(&text("port.is_some()", "//~ check_then_act"));
+}
+
+#[test]
+fn a_cell_type_inside_a_ref_cell_needs_no_write_guard() {
+    let text = |lock, read, marker| {
+        format!(
+            "pub struct Slot(std::cell::UnsafeCell<u32>);
+            impl Slot {{ fn set(&self, value: u32) {{ unsafe {{ *self.0.get() = value }} }} }}
+            pub fn reset(slot: &std::{lock}<Slot>) {{
+                let slot = slot.{read};
+                slot.set(0); {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("cell::RefCell", "borrow()", ""));
+    assert_marked(&text("sync::RwLock", "read().unwrap()", "//~ write_under_read_lock"));
+}
+
+#[test]
+fn a_local_lock_needs_a_remover_in_view() {
+    let text = |step, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            pub fn watch(slot: Arc<Mutex<Option<u32>>>) -> u32 {{
+                let own = Arc::new(Mutex::new(*slot.lock().unwrap()));
+                let other = Arc::clone(&own);
+                std::thread::spawn(move || *other.lock().unwrap() = {step});
+                if own.lock().unwrap().is_none() {{ return 0; }}
+                own.lock().unwrap().unwrap() {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("Some(1)", ""));
+    assert_marked(&text("None", "//~ check_then_act"));
+}
+
+#[test]
+fn a_remover_empties_the_same_instance_of_a_wrapper() {
+    let text = |emptied, marker| {
+        format!(
+            "pub struct Lock<T>(std::sync::Mutex<T>);
+            impl<T> Lock<T> {{
+                fn lock(&self) -> std::sync::MutexGuard<'_, T> {{ self.0.lock().unwrap() }}
+            }}
+            pub struct Desk {{ job: Lock<Option<u32>>, note: Lock<Option<u32>> }}
+            impl Desk {{
+                pub fn clear(&self) {{ *self.{emptied}.lock() = None; }}
+                pub fn job(&self) -> u32 {{
+                    if self.job.lock().is_none() {{ return 0; }}
+                    self.job.lock().unwrap() {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("note", ""));
+    assert_marked(&text("job", "//~ check_then_act"));
+}

@@ -1,0 +1,47 @@
+//! Workers that are stopped, or started once.
+
+use crate::support::markers::assert_marked;
+
+#[test]
+fn a_list_of_handles_is_stopped_by_the_destructor_of_the_struct_that_gets_it() {
+    let text = |stop, marker| {
+        format!(
+            "use tokio::{{net::TcpStream, task}};
+            pub struct Link {{ port: u16, tasks: Vec<task::JoinHandle<()>> }}
+            impl Drop for Link {{
+                fn drop(&mut self) {{ for task in self.tasks.drain(..) {{ {stop} }} }}
+            }}
+            fn open(port: u16) -> Link {{
+                let mut tasks = Vec::new();
+                tasks.push(task::spawn(async {{ loop {{ task::yield_now().await; }} }})); {marker}
+                Link {{ port, tasks }}
+            }}
+            pub async fn dial(peer: &str, link: &mut Option<Link>) {{
+                while TcpStream::connect(peer).await.is_err() {{ link.replace(open(80)); }}
+            }}"
+        )
+    };
+    assert_marked(&text("task.abort();", ""));
+    assert_marked(&text("drop(task);", "//~ duplicate_workers"));
+}
+
+#[test]
+fn a_retry_repeats_a_worker_only_if_the_attempt_can_fail_after_starting_it() {
+    let text = |before, after, marker| {
+        format!(
+            "use std::{{io, net::TcpStream, thread}};
+            fn start(peer: &str) -> io::Result<()> {{
+                {before}
+                thread::spawn(|| loop {{ thread::park(); }}); {marker}
+                {after}
+                Ok(())
+            }}
+            pub fn dial(peer: &str) {{
+                while start(peer).is_err() {{}}
+            }}"
+        )
+    };
+    let connect = "TcpStream::connect(peer)?;";
+    assert_marked(&text(connect, "", ""));
+    assert_marked(&text("", connect, "//~ duplicate_workers"));
+}
