@@ -208,8 +208,9 @@ impl<'p, 'a> Search<'p, 'a> {
 
     fn follow_stores(&mut self, place: Place<'a>, holder: usize, route: Route<'a>) {
         let Place { function, path } = place;
+        let route = Route { is_shared: is_shared(place), ..route };
         // In a compiler, say, such a search would go through every pass.
-        if self.goal == Goal::StoredNone && !is_shared(place, function) {
+        if self.goal == Goal::StoredNone && !route.is_shared {
             return;
         }
         let rest = &path.steps[holder + 1..];
@@ -218,7 +219,6 @@ impl<'p, 'a> Search<'p, 'a> {
             for (maker, event, value) in function.program.stored_values(field) {
                 // An option that is assigned later is a state of its owner.
                 if !rest.is_empty() || matches!(maker.events[event].kind, EventKind::Build { .. }) {
-                    let route = Route { is_shared: is_shared(place, maker), ..route };
                     self.follow(maker, event, value, rest, route);
                 }
             }
@@ -235,9 +235,7 @@ impl<'p, 'a> Search<'p, 'a> {
                 && addition.collection.in_any_instance() == Some(slot)
             {
                 let leads = trace::added(&survey, addition, *element, inside);
-                let route =
-                    Route { storer: Some(storer), is_shared: is_shared(place, storer), ..route };
-                self.queue(leads, storer, event, route);
+                self.queue(leads, storer, event, Route { storer: Some(storer), ..route });
             }
         }
     }
@@ -268,9 +266,8 @@ impl<'p, 'a> Search<'p, 'a> {
     }
 }
 
-/// Whether nothing in view keeps the reader from what the storer has put there.
-fn is_shared(Place { function: reader, path }: Place<'_>, storer: Func<'_>) -> bool {
-    let is_offered = reader.is_public() && reader.has_users_out_of_view();
+/// Whether the collection can be read at any time, whatever has been put there.
+fn is_shared(Place { function, path }: Place<'_>) -> bool {
     path.collection().is_some_and(|collection| collection.lock().is_some())
-        || path.is_outer() && is_offered && storer.is_public()
+        || path.is_outer() && function.is_public() && function.has_users_out_of_view()
 }
