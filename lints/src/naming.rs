@@ -18,8 +18,9 @@ pub const READING: Words = Words(
     "get list peek all view show snapshot read find query inspect dump describe current copy \
      display fmt",
 );
-/// A name that starts with one of these asks for something, and its other words say for what.
+/// At the end of the name of a function that only measures.
 pub const SIZE: Words = Words("count len length size");
+/// A name that starts with one of these asks for something, and its other words say for what.
 pub const ASKING: Words = Words(
     "get list peek all view show read find query inspect dump describe current display fmt print \
      render format is has count top first last latest oldest newest recent sorted ranked median",

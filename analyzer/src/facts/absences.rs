@@ -41,10 +41,8 @@ fn find_tolerated(program: &Program<'_>) -> FxHashMap<FieldId, (FnId, ValueId)> 
 }
 
 fn tested_options(function: Func<'_>) -> impl Iterator<Item = ValueId> {
-    let tested = function.flow.live_events().filter_map(move |(_, event)| match event.kind {
-        EventKind::Assume { value, test } => Some(function.outcome(value, test)?.0),
-        _ => None,
-    });
+    let events = function.flow.live_events();
+    let tested = events.filter_map(move |(event, _)| Some(function.outcome_at(event)?.0));
     let fallbacks = function.written_calls();
     let fallbacks = fallbacks.filter(|call| names::DEFAULTING_PREFIXES.has_prefix_of(&call.name));
     tested.chain(fallbacks.filter_map(|call| call.receiver))

@@ -61,4 +61,10 @@ impl Flow {
             };
         }
     }
+
+    /// The same for the test that an event is, if it is one.
+    pub fn outcome_at(&self, event: EventId) -> Option<(ValueId, bool)> {
+        let EventKind::Assume { value, test } = self.events[event].kind else { return None };
+        self.outcome(value, test)
+    }
 }

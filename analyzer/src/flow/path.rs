@@ -174,6 +174,11 @@ impl Path {
         self.steps.iter().filter_map(|step| step.field_id())
     }
 
+    /// As against the locked data as a whole, or one of its elements.
+    pub fn is_in_locked_struct(self) -> bool {
+        self.lock().is_some_and(|lock| lock.last_field() != self.last_field())
+    }
+
     /// As a path into a tree does.
     pub fn passes_one_type_twice(self, defs: &Defs<'_>) -> bool {
         let owners: SmallVec<[_; 8]> = self.fields().map(|id| defs.fields[id].adt).collect();

@@ -32,8 +32,7 @@ impl Builder<'_, '_> {
         for (param, (&arg, _)) in
             (0..).zip(args.iter().zip(params)).filter(|it| lends_guard(*it.1.1))
         {
-            let owner = self.flow.sources(arg).find(|&view| self.owners.owns_any(view));
-            let guards = owner.map_or_else(Guards::new, |owner| self.owners.guards_of(owner));
+            let guards = self.guards_behind(arg);
             for holding in self.state.held.iter_mut().filter(|it| guards.contains(&it.guard)) {
                 let life = std::mem::replace(&mut holding.scope.life, Life::Passed(param));
                 lent.push(Lent { guard: holding.guard, param, life });
@@ -69,7 +68,12 @@ impl Builder<'_, '_> {
         if !is_lent || self.owners.is_empty() {
             return Guards::new();
         }
-        let owner = self.flow.sources(arg).find(|&view| self.owners.owns_any(view));
+        self.guards_behind(arg)
+    }
+
+    /// Those of the value that a reference is to.
+    fn guards_behind(&self, reference: ValueId) -> Guards {
+        let owner = self.flow.sources(reference).find(|&view| self.owners.owns_any(view));
         owner.map_or_else(Guards::new, |owner| self.owners.guards_of(owner))
     }
 

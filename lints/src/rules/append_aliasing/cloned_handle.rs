@@ -189,12 +189,12 @@ fn report(context: &Context<'_>, function: Func<'_>, resize: Resize) -> Finding 
         )
         .help(help)
         .suggest(fix)
-        .pedantic(is_bookkeeping_of_callee(resize))
+        .pedantic(is_bookkeeping_of_callee(effect))
 }
 
 /// A callee that is given a whole locked struct keeps that struct's lists, and sees no copy in it.
-fn is_bookkeeping_of_callee(Resize { effect, lock, .. }: Resize) -> bool {
-    effect.next.is_some() && effect.path.last_field() != lock.last_field()
+fn is_bookkeeping_of_callee(effect: Effect) -> bool {
+    effect.next.is_some() && effect.path.is_in_locked_struct()
 }
 
 pub static RUNS_ELSEWHERE: Veto = Veto {

@@ -4,7 +4,7 @@ use sharecheck_analyzer::facts::locked_access::StaleUse;
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
-use super::hazard::{Consequence, Hazard};
+use super::hazard::{Consequence, Hazard, is_under_guard_of};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
 use crate::wording::{Terms, describe_at, label};
@@ -47,10 +47,8 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
 }
 
 fn is_taken_out(function: Func<'_>, StaleUse { learnt, access }: StaleUse) -> bool {
-    let is_under_first_guard =
-        |event| function.held(event).iter().any(|it| function.guards[it.guard].event == learnt);
     let mut removals = function.changes_by(Actions::SHRINKS);
-    removals.any(|it| it.path == access.data && is_under_first_guard(it.event))
+    removals.any(|it| it.path == access.data && is_under_guard_of(function, it.event, learnt))
 }
 
 fn remover_label(function: Func<'_>, consequence: Consequence) -> Option<Label> {

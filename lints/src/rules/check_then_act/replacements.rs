@@ -12,7 +12,7 @@ use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::{Head, Ty};
 
 use super::earlier_tests::{Assumption, EarlierTests, Presence};
-use super::hazard::{Consequence, Hazard};
+use super::hazard::{Consequence, Hazard, is_under_guard_of};
 use super::rivals;
 use crate::rule::Context;
 use crate::veto::Veto;
@@ -136,12 +136,10 @@ pub fn join(peers: &Mutex<HashMap<u8, Option<Sender<u8>>>>, id: u8, peer: Sender
 
 fn is_claimed(function: Func<'_>, learnt: EventId, access: LockedAccess) -> bool {
     function.dominators(access.event).take_while(|&event| event > learnt).any(|event| {
-        let mut held = function.held(event).iter();
         let fills = |effect: &Effect| {
             effect.kind.changes(Actions::GROWS) && effect.path.starts_with(access.data)
         };
-        held.any(|it| function.guards[it.guard].event == learnt)
-            && function.effects_at(event).iter().any(fills)
+        is_under_guard_of(function, event, learnt) && function.effects_at(event).iter().any(fills)
     })
 }
 

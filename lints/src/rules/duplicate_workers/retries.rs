@@ -80,8 +80,7 @@ pub fn follows_start(
 ) -> Option<()> {
     let (function, head) = (call.function, call.function.regions[retry].first);
     let finds_failure = |event: EventId| {
-        let EventKind::Assume { value, test } = function.events[event].kind else { return false };
-        function.outcome(value, test).is_some_and(|(result, is_success)| {
+        function.outcome_at(event).is_some_and(|(result, is_success)| {
             let made = function.values[function.first_source(result)].kind;
             !is_success && made == ValueKind::Call(call.event)
         })
@@ -93,15 +92,15 @@ pub fn follows_start(
 }
 
 fn succeeds_after(function: Func<'_>, start: EventId) -> bool {
-    function.live_events().all(|(event, details)| match details.kind {
-        EventKind::Exit { kind: Exit::Try | Exit::Return, value }
-            if function.runs_inline(event) =>
-        {
-            let is_ok = matches!(details.kind, EventKind::Exit { kind: Exit::Return, .. })
-                && matches!(function.values[value].kind, ValueKind::Wrap(_));
-            is_ok || !function.reaches(start, event, |_| false)
+    let may_fail = |event: EventId| match function.events[event].kind {
+        EventKind::Exit { kind: Exit::Try, .. } => true,
+        EventKind::Exit { kind: Exit::Return, value } => {
+            !matches!(function.values[value].kind, ValueKind::Wrap(_))
         }
-        _ => true,
+        _ => false,
+    };
+    !function.live_events().any(|(event, _)| {
+        may_fail(event) && function.runs_inline(event) && function.reaches(start, event, |_| false)
     })
 }
 

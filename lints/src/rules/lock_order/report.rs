@@ -2,12 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::base::{Span, spend};
+use sharecheck_analyzer::facts::concurrency::Start;
 use sharecheck_analyzer::flow::Root;
 use sharecheck_analyzer::program::{Func, Slot};
 
 use super::actors::Actors;
-use sharecheck_analyzer::facts::concurrency::Start;
-
 use super::cycle_vetoes::{can_deadlock, needs_writer, waits};
 use super::edge::Edge;
 use super::graph::Group;
@@ -54,9 +53,9 @@ fn needs_early_request(context: &Context<'_>, group: &Group<'_>, cycle: &[&Edge<
         let starts = concurrency.starts(vec![(edge.function, edge.nesting.inner.event)]);
         starts.iter().all(|start| matches!(start, Start::Entry(_) | Start::Deferred(..)))
     };
-    let orders = || cycle.iter().map(|edge| group.edges_like(edge));
-    orders().any(|order| order.iter().all(is_once))
-        && orders().all(|order| order.iter().all(is_once) || order.iter().all(is_served))
+    let orders = cycle.iter().map(|edge| group.edges_like(edge));
+    let repeated: Vec<_> = orders.filter(|order| !order.iter().all(is_once)).collect();
+    repeated.len() < cycle.len() && repeated.into_iter().flatten().all(is_served)
 }
 
 /// Beyond this, some test on the way usually rules the order out, in a way that cannot be followed.

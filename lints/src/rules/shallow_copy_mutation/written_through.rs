@@ -92,8 +92,7 @@ impl<'a> Writes<'a> {
     /// Whether the write changes what the value consists of. A handle that only a callee knows of,
     /// deep inside the value or to a struct, is as likely to a session or a registry that it uses.
     fn is_on_contents(&self, clone: ShallowClone, way: Path, write: Effect) -> bool {
-        let is_whole_data =
-            write.path.lock().map(Path::last_field) == Some(write.path.last_field());
+        let is_whole_data = !write.path.is_in_locked_struct();
         write.next.is_none()
             || self.has_assigned_field(clone.value)
             || way.fields().count() == 1 && (is_whole_data || self.is_returned(clone.value))

@@ -58,7 +58,7 @@ fn are_from_one_getter(Unwrap { function, path, .. }: Unwrap<'_>, tested: Path) 
             function.arguments(call).iter().map(|&it| function.path(it)).collect();
         function.ty(root).is_ref().then(|| (function.called_name(call), arguments, path.steps))
     };
-    getter(path).is_some() && getter(path) == getter(tested)
+    getter(path).is_some_and(|own| Some(own) == getter(tested))
 }
 
 fn are_in_peer_parameters(first: Path, second: Path) -> bool {

@@ -1,6 +1,7 @@
 //! The reasons to think that a field can be `None`, from the strongest to the weakest.
 
-use sharecheck_analyzer::flow::{Key, Step, ValueKind};
+use sharecheck_analyzer::defs::FieldId;
+use sharecheck_analyzer::flow::{Key, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, DataOrigin, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::Visibility;
@@ -371,13 +372,20 @@ fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
 }
 
 fn left_unset(unwrap: Unwrap<'_>) -> Option<Evidence> {
-    let mut stored = unwrap.function.program.stored_values(unwrap.declared_field()?);
-    let (maker, _, none) =
-        stored.find(|(maker, _, value)| maker.values[*value].kind == ValueKind::Failure)?;
+    let (maker, none) = stored_nones(unwrap.function, unwrap.declared_field()?).next()?;
     let label = Label::new(maker.value_span(none), format!("`{}` leaves it `None`", maker.name()));
     let evidence =
         Evidence::new("some path leaves it `None`", Some(label), objections::TO_ANY_HINT);
     Some(evidence.pedantic_if(true))
+}
+
+/// Each `None` that the program gives a field, with the function that does.
+pub fn stored_nones(
+    function: Func<'_>,
+    field: FieldId,
+) -> impl Iterator<Item = (Func<'_>, ValueId)> {
+    let stored = function.program.stored_values(field).map(|(maker, _, value)| (maker, value));
+    stored.filter(|(maker, value)| maker.values[*value].kind == ValueKind::Failure)
 }
 
 const COMES_IN: &str = "the value comes in here";

@@ -1,9 +1,8 @@
 //! Input that is presumed to have a field, and the signs that it is meant to do without.
 
-use sharecheck_analyzer::flow::ValueKind;
 use sharecheck_analyzer::models::{DataOrigin, names};
 
-use super::evidence::{Evidence, Strength};
+use super::evidence::{Evidence, Strength, stored_nones};
 use super::input;
 use super::unwrap::Unwrap;
 use crate::finding::Label;
@@ -34,9 +33,7 @@ pub fn omission(context: &Context<'_>, unwrap: Unwrap<'_>) -> Option<Label> {
         let message = format!("`{}` does without it", other.name());
         return Some(Label::new(other.value_span(option), message));
     }
-    let mut stored = function.program.stored_values(field).filter(|(it, ..)| it.is_reported());
-    let none = stored.find(|(maker, _, value)| maker.values[*value].kind == ValueKind::Failure);
-    if let Some((maker, _, none)) = none {
+    if let Some((maker, none)) = stored_nones(function, field).find(|(it, _)| it.is_reported()) {
         let message = format!("`{}` leaves it out", maker.name());
         return Some(Label::new(maker.value_span(none), message));
     }

@@ -155,14 +155,16 @@ fn receives_message(function: Func<'_>, call: EventId) -> bool {
         matches!(callee.path(value), Path { root: Root::Fresh(root), steps: [] }
             if matches!(callee.values[root].kind, ValueKind::Aggregate(_)))
     };
-    callee.live_events().any(|(event, _)| is_decoding(callee, event))
-        && !callee.returns().any(|(_, result)| is_built(result))
+    decodes(callee) && !callee.returns().any(|(_, result)| is_built(result))
 }
 
 fn is_decoded(function: Func<'_>, message: ValueId) -> bool {
-    let decodes = |it: Func<'_>| it.live_events().any(|(event, _)| is_decoding(it, event));
     matches!(function.values[message].kind, ValueKind::Call(call)
         if is_decoding(function, call) || function.called_function(call).is_some_and(decodes))
+}
+
+fn decodes(function: Func<'_>) -> bool {
+    function.live_events().any(|(event, _)| is_decoding(function, event))
 }
 
 fn is_decoding(function: Func<'_>, event: EventId) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::absences::refused_options;
-use sharecheck_analyzer::flow::{EventId, EventKind, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::{Effect, Func};
 
@@ -173,10 +173,7 @@ fn may_be_seen_to<'a>(
 ) -> bool {
     let function = place.function;
     let made_at = function.values[result].at;
-    let tests_it = |event: EventId| {
-        let EventKind::Assume { value, test } = function.events[event].kind else { return false };
-        function.outcome(value, test).is_some_and(|(option, _)| place.is(option))
-    };
+    let tests_it = |event| function.outcome_at(event).is_some_and(|(option, _)| place.is(option));
     let is_only_looked_at = |prover: &mut Prover<'a>| {
         let is_set = |effect: Effect| place.path.starts_with(effect.path.original());
         prover.survey(function).tests_of_field(place.path).iter().any(|it| it.tested == place.path)
