@@ -249,6 +249,15 @@ impl<'w> Defs<'w> {
         &self.adts[self.fields[field].adt]
     }
 
+    /// A function with items in its body looks its names up in a module of its own, below this.
+    pub fn declaring_module(&self, function: FnId) -> ModuleId {
+        let Function { syntax, module, .. } = self.functions[function];
+        match self.modules[module].parent {
+            Some(parent) if !syntax.inner_items.is_empty() => parent,
+            _ => module,
+        }
+    }
+
     /// Whether code in `module` sees the private items of `outer`.
     pub fn is_within(&self, module: ModuleId, outer: ModuleId) -> bool {
         std::iter::successors(Some(module), |&id| self.modules[id].parent).any(|id| id == outer)

@@ -91,7 +91,7 @@ pub(super) fn is_main(function: Func<'_>) -> bool {
     let (defs, item) = (function.defs, &function.defs.functions[function.id]);
     function.name() == names::MAIN
         && item.owner == Owner::Module
-        && defs.modules[item.module].parent.is_none()
+        && defs.modules[defs.declaring_module(function.id)].parent.is_none()
         && (function.syntax.visibility != Visibility::Public
             || defs.workspace.crates[defs.crate_of(function.id)].kind != CrateKind::Library)
 }
