@@ -248,7 +248,7 @@ impl Flow {
         let from = |value| self.find_input(value, |input| load(input).is_some(), |_| true);
         // `if new > old { store(new) }` keeps a maximum.
         let is_maximum = |test: &ValueId| match self.values[*test].kind {
-            ValueKind::Binary(BinaryOp::Order, a, b) => a == stored || b == stored,
+            ValueKind::Binary(BinaryOp::Order(_), a, b) => a == stored || b == stored,
             _ => false,
         };
         let compared = || {

@@ -187,9 +187,17 @@ pub enum BinaryOp {
     Or,
     Eq,
     Ne,
-    /// `<`, `<=`, `>`, `>=`.
-    Order,
+    Order(Order),
     Arithmetic,
+}
+
+/// What the left side is to the right one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
 }
 
 #[derive(Debug)]
@@ -336,7 +344,7 @@ impl Body {
     pub fn operator_method(&self, expr: ExprId) -> Option<&'static str> {
         match self.kind(expr) {
             ExprKind::Binary { op: BinaryOp::Eq | BinaryOp::Ne, .. } => Some("eq"),
-            ExprKind::Binary { op: BinaryOp::Order, .. } => Some("partial_cmp"),
+            ExprKind::Binary { op: BinaryOp::Order(_), .. } => Some("partial_cmp"),
             ExprKind::Not(_) => Some("not"),
             ExprKind::Negate(_) => Some("neg"),
             ExprKind::Index { .. } => Some("index"),

@@ -312,3 +312,47 @@ fn a_mode_that_a_caller_has_probably_chosen_is_in_doubt() {
         }}"
     ));
 }
+
+#[test]
+fn a_number_decides_an_order() {
+    let text = |test, given, marker| {
+        format!(
+            "{HEAD}
+            fn recent(log: &Mutex<Vec<u32>>, count: i32) {{ if {test} {{ drop(log.lock()); }} }}
+            pub fn report(log: &Mutex<Vec<u32>>, asked: i32) {{
+                let _log = log.lock().unwrap();
+                if asked != 0 {{ recent(log, {given}); }} {marker}
+            }}"
+        )
+    };
+    for (test, barred, open) in [
+        ("count > 0", "0", "1"),
+        ("count >= 3", "2", "3"),
+        ("2 < count", "2", "1000"),
+        ("count <= 0", "1", "asked"),
+        ("count < 1000 && count > 1", "1", "999"),
+    ] {
+        assert_marked(&text(test, barred, ""));
+        assert_marked(&text(test, open, "//~ double_lock"));
+    }
+}
+
+#[test]
+fn a_lent_option_that_is_found_empty_holds_no_guard() {
+    let text = |end, marker| {
+        format!(
+            "{HEAD}
+            type Batch<'a> = Option<MutexGuard<'a, Vec<u32>>>;
+            fn book(sums: &Mutex<Vec<u32>>, batch: &mut Batch<'_>) {{
+                if let Some(held) = batch {{ held.push(1); {end} }}
+                sums.lock().unwrap().push(1);
+            }}
+            pub fn import(sums: &Mutex<Vec<u32>>, at_once: bool) {{
+                let mut batch = at_once.then(|| sums.lock().unwrap());
+                for _ in 0..9 {{ book(sums, &mut batch); }} {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("return;", ""));
+    assert_marked(&text("", "//~ double_lock"));
+}

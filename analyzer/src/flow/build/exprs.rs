@@ -161,7 +161,7 @@ impl<'w> Builder<'_, 'w> {
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ValueId {
         let (left, right) = (self.eval(left), self.eval(right));
-        if matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order) {
+        if matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order(_)) {
             self.peek(left, LockKind::Cell);
             self.peek(right, LockKind::Cell);
         }

@@ -67,9 +67,8 @@ impl Builder<'_, '_> {
 
     /// The guards in an option are alive only if it is `Some`.
     pub(super) fn tie_guards_to_option(&mut self, option: ValueId) {
-        let (Class::Option, Some(tail)) = (self.ty(option).class(), self.state.tail) else {
-            return;
-        };
+        let class = self.ty(option).without_refs().class();
+        let (Class::Option, Some(tail)) = (class, self.state.tail) else { return };
         let guards = self.owners.guards_of(option);
         if guards.is_empty() {
             return;

@@ -168,6 +168,7 @@ impl Builder<'_, '_> {
                 Guard { param: Some(param), ..Guard::new(Path::UNKNOWN, kind, mode, self.expr) };
             let id = self.hold(guard, Scope { depth: self.depth, life: Life::Extended }, false);
             self.owners.give(value, &[id]);
+            self.tie_guards_to_option(value);
         }
     }
 

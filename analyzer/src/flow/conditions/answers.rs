@@ -43,6 +43,12 @@ impl Answers {
         Self::one(Question::Equals(name), true.into())
     }
 
+    /// The numbers that a test accepts. A high one, which may also be negative, is always in.
+    pub fn numbers(accepts: impl Fn(u32) -> bool) -> Self {
+        let low = (0..HIGHEST).filter(|&number| accepts(number));
+        Self { question: Question::Number, bits: low.fold(1 << HIGHEST, |all, it| all | 1 << it) }
+    }
+
     fn all(question: Question) -> u128 {
         let count = match question {
             Question::Truth | Question::Presence | Question::Equals(_) => 2,

@@ -2,7 +2,7 @@
 
 use syn::BinOp;
 
-use crate::syntax::BinaryOp;
+use crate::syntax::{BinaryOp, Order};
 
 /// `None` for a compound assignment.
 pub fn kind(op: &BinOp) -> Option<BinaryOp> {
@@ -12,7 +12,10 @@ pub fn kind(op: &BinOp) -> Option<BinaryOp> {
         Or(_) => BinaryOp::Or,
         Eq(_) => BinaryOp::Eq,
         Ne(_) => BinaryOp::Ne,
-        Lt(_) | Le(_) | Gt(_) | Ge(_) => BinaryOp::Order,
+        Lt(_) => BinaryOp::Order(Order::Less),
+        Le(_) => BinaryOp::Order(Order::AtMost),
+        Gt(_) => BinaryOp::Order(Order::Greater),
+        Ge(_) => BinaryOp::Order(Order::AtLeast),
         Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitXor(_) | BitAnd(_) | BitOr(_) | Shl(_)
         | Shr(_) => BinaryOp::Arithmetic,
         _ => return None,

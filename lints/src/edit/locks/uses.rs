@@ -99,7 +99,7 @@ fn in_context(function: Func<'_>, copied: Use) -> Option<Use> {
         ExprKind::Assign { target, .. } if *target == place => {
             Use { access: Access::Write, end: Some(outer), ..copied }
         }
-        ExprKind::Binary { op: BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order, .. } => {
+        ExprKind::Binary { op: BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order(_), .. } => {
             Use { end: Some(outer), ..copied }
         }
         ExprKind::Call { callee, .. } if *callee == place => unknown,

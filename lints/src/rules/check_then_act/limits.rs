@@ -55,7 +55,7 @@ impl<'a> Limits<'a> {
 fn limit_behind(function: Func<'_>, refusal: EventId) -> Option<Limit> {
     let (_, test, _) = function.conditions(refusal).next()?;
     let is_order =
-        |it: ValueId| matches!(function.values[it].kind, ValueKind::Binary(BinaryOp::Order, ..));
+        |it: ValueId| matches!(function.values[it].kind, ValueKind::Binary(BinaryOp::Order(_), ..));
     let comparison = function.find_input(test, is_order, |_| true)?;
     let size = function.operands(comparison).into_iter().find_map(|it| counted(function, it))?;
     let guard = function.sources(size).find_map(|it| function.values[it].guard)?;

@@ -20,7 +20,7 @@ impl<'a> Bounds<'a> {
         let (mut counters, mut known) = (FxHashSet::default(), FxHashMap::default());
         for (event, details) in function.live_events() {
             if let EventKind::Assume { value, test: Test::True } = details.kind
-                && let ValueKind::Binary(BinaryOp::Order, counter, limit) =
+                && let ValueKind::Binary(BinaryOp::Order(_), counter, limit) =
                     function.values[value].kind
                 && let ValueKind::Length(bound) = function.values[limit].kind
                 && function.loop_form(details.region).is_some()

@@ -120,7 +120,7 @@ pub fn is_fixed(function: Func<'_>, amount: ValueId) -> bool {
             Size::of(function, end).is_constant()
         }
         // The condition of `while index < 4`.
-        ValueKind::Binary(BinaryOp::Order, left, right) => {
+        ValueKind::Binary(BinaryOp::Order(_), left, right) => {
             [left, right].iter().any(|&side| is_constant(function, side))
         }
         _ => function.method_behind(source).is_some_and(|it| names::FIXED_SIZE_BYTES.contains(it)),
@@ -132,7 +132,7 @@ pub fn bounded_paths(function: Func<'_>) -> FxHashSet<Path> {
     let mut bounded = FxHashSet::default();
     for (_, event) in function.live_events() {
         let EventKind::Assume { value, .. } = event.kind else { continue };
-        let ValueKind::Binary(BinaryOp::Order | BinaryOp::Eq | BinaryOp::Ne, left, right) =
+        let ValueKind::Binary(BinaryOp::Order(_) | BinaryOp::Eq | BinaryOp::Ne, left, right) =
             function.values[value].kind
         else {
             continue;

@@ -5,7 +5,7 @@ use super::{Reader, Subject};
 use crate::flow::conditions::{Answers, Claim, Condition, Constant, Question};
 use crate::flow::{EventId, EventKind, Path, Step, ValueId, ValueKind};
 use crate::models::Class;
-use crate::syntax::BinaryOp;
+use crate::syntax::{BinaryOp, Order};
 use crate::types::Head;
 
 impl Reader<'_> {
@@ -133,7 +133,32 @@ impl Reader<'_> {
                     (false, false) => Some(own()),
                 }
             }
+            ValueKind::Binary(BinaryOp::Order(order), left, right)
+                if flow.events[value.at].expr != value.expr
+                    && let Some((other, answers)) = self.bound(order, [left, right], truth) =>
+            {
+                own().and(read(other, answers)?)
+            }
             _ => own().and(self.read_predicate(verdict.value, truth)?),
+        }
+    }
+
+    /// The side that is ordered against a number, and what it can be if the order has this truth.
+    fn bound(&self, order: Order, sides: [ValueId; 2], truth: bool) -> Option<(ValueId, Answers)> {
+        let holds = |left: u32, right: u32| match order {
+            Order::Less => (left < right) == truth,
+            Order::AtMost => (left <= right) == truth,
+            Order::Greater => (left > right) == truth,
+            Order::AtLeast => (left >= right) == truth,
+        };
+        match sides.map(|side| self.flow.constant(side)) {
+            [_, Some((Constant::Number(limit), _))] => {
+                Some((sides[0], Answers::numbers(|number| holds(number, limit))))
+            }
+            [Some((Constant::Number(limit), _)), _] => {
+                Some((sides[1], Answers::numbers(|number| holds(limit, number))))
+            }
+            _ => None,
         }
     }
 
