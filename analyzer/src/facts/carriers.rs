@@ -24,7 +24,11 @@ pub fn carriers(function: Func<'_>, consumers: &Consumers, pointer: ValueId) -> 
     let mut carriers = consumers.spread([pointer], enters);
     spend(function.carried.len());
     for &(start, end) in &function.carried {
-        if carriers.contains(&end) {
+        let is_advanced = || {
+            function.sources(end).any(|it| it == start)
+                && function.operands(start).iter().any(|before| carriers.contains(before))
+        };
+        if carriers.contains(&end) || is_advanced() {
             carriers.extend(consumers.spread([start], enters));
         }
     }

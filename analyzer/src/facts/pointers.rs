@@ -232,15 +232,24 @@ fn wraps_raw_pointer(ty: Ty) -> bool {
 /// Whether the pointer's target has an allocation of its own, apart from `container`.
 pub fn has_own_allocation(function: Func<'_>, pointer: ValueId, container: Path) -> bool {
     let steps_inside = function.path(pointer).steps.iter().skip(container.steps.len());
-    let is_in_nested_collection =
-        steps_inside.filter(|step| matches!(step, Step::Element(_))).count() > 1;
-    if is_in_nested_collection {
+    let depth = steps_inside.filter(|step| matches!(step, Step::Element(_))).count();
+    if depth > 1 + usize::from(is_buffer_of_arrays(function, pointer, container)) {
         return true;
     }
     let is_inside = |path: Path| path.starts_with(container) && path != container;
     let chain: Vec<ValueId> =
         function.sources(pointer).take_while(|&value| is_inside(function.path(value))).collect();
     chain.array_windows().any(|&[target, holder]| is_indirection(function, holder, target))
+}
+
+/// Whether a pointer was taken from such a buffer. Its arrays move with it.
+pub fn is_buffer_of_arrays(function: Func<'_>, pointer: ValueId, buffer: Path) -> bool {
+    function.sources(pointer).any(|source| {
+        let ty = function.ty(source).pointee();
+        function.path(source) == buffer
+            && ty.class() == Class::Buffer
+            && ty.element().class() == Class::Slice
+    })
 }
 
 /// Whether the step from `holder` to `target` may lead into another allocation.

@@ -56,6 +56,7 @@ impl Types<'_> {
         let inner = || ty.args().iter().map(|arg| self.holds(*arg)).collect::<Holds>();
         match (ty.head(), ty.class()) {
             (Head::Ref { .. } | Head::Ptr { .. }, _) => Holds::LINK,
+            (Head::Model(family), _) if family == self.defs.known.non_null => Holds::LINK,
             (Head::Adt(id), _) => self.contents[id.index()] | inner(),
             (Head::Param(_) | Head::Callable | Head::Foreign { .. }, _) => Holds::empty(),
             (_, Class::Guard(..)) => Holds::LINK | Holds::GUARD,
@@ -186,7 +187,8 @@ impl Types<'_> {
             && !self.has_channel(ty)
             && self.of_fields(owner).count() <= WRAPPER_FIELDS;
         let locks = self.of_fields(owner).filter(|ty| mentions_lock(*ty)).count();
-        brings_no_lock || locks == 1 && is_param(ty.core().arg(0))
+        let is_only_field = self.of_fields(owner).count() == 1;
+        brings_no_lock || locks == 1 && (is_only_field || is_param(ty.core().arg(0)))
     }
 
     fn acts_as_guard(&self, ty: Ty) -> bool {

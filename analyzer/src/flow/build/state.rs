@@ -109,7 +109,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn note_carried(&mut self, forgotten: &[(LocalId, ValueId)], round_end: &State) {
         for &(local, start) in forgotten {
-            if let Some(end) = round_end.variable(local).filter(|&end| end != start) {
+            if let Some(end) = round_end.variable(local) {
                 self.flow.carried.push((start, end));
             }
         }

@@ -101,7 +101,6 @@ pub const BORROWING_CALLS: Names = Names(&[
     "from_bytes_until_nul",
 ]);
 /// Its name in the tables.
-pub const NON_NULL: &str = "NonNull";
 /// Methods that give a few bytes, however large their receiver is.
 pub const FIXED_SIZE_BYTES: Names = Names(&["to_be_bytes", "to_le_bytes", "to_ne_bytes"]);
 /// Calls of known size, whatever they are given.

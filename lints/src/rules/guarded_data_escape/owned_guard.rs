@@ -64,7 +64,7 @@ fn return_of_guarded_data(function: Func<'_>) -> Option<(EventId, FieldId)> {
 
 /// Whether a value comes out of the guard unbound, or out of a pointer that is kept beside it.
 fn is_guarded_by(function: Func<'_>, value: ValueId, guard: FieldId) -> bool {
-    let non_null = Head::Model(function.defs.models.named(Symbol::from(names::NON_NULL)));
+    let non_null = Head::Model(function.defs.known.non_null);
     let is_kept_pointer = |input: ValueId| {
         function.ty(input).head() == non_null && function.is_self(function.path(input).root)
     };

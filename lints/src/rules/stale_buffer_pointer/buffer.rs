@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
+use sharecheck_analyzer::facts::pointers::is_buffer_of_arrays;
 use sharecheck_analyzer::flow::{EventId, Path, Root, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::{Effect, Func};
@@ -32,7 +33,7 @@ impl<'a> BufferPointer<'a> {
         let growths = LazyCell::new(|| growths_by_buffer(function));
         let mut pointers = Vec::new();
         for value in function.unbindings() {
-            if let Some(buffer) = function.path(value).collection()
+            if let Some(buffer) = buffer_around(function, value)
                 && let is_from_callee = !is_taken_from(function, value, buffer)
                 && (!is_from_callee || is_given_by_callee(function, value, buffer))
                 && let Some(growths) = growths.get(&buffer).cloned()
@@ -59,6 +60,12 @@ impl<'a> BufferPointer<'a> {
         let moved = growth.labels(self.function, "this can move the buffer");
         context.finding(self.function, message, primary).story([taken].into_iter().chain(moved), [])
     }
+}
+
+fn buffer_around(function: Func<'_>, pointer: ValueId) -> Option<Path> {
+    let innermost = function.path(pointer).collection()?;
+    let outer = innermost.collection().filter(|&it| is_buffer_of_arrays(function, pointer, it));
+    Some(outer.unwrap_or(innermost))
 }
 
 fn is_taken_from(function: Func<'_>, pointer: ValueId, buffer: Path) -> bool {

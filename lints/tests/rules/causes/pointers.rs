@@ -41,3 +41,49 @@ fn only_an_unsafe_function_may_free_what_an_arena_has_lent() {
     assert_marked(&text("unsafe", ""));
     assert_marked(&text("", "//~ guarded_data_escape"));
 }
+
+#[test]
+fn a_pointer_that_a_loop_advances_is_still_the_old_one() {
+    let text = |next, marker| {
+        format!(
+            "pub fn repeat(window: &mut Vec<u8>) {{
+                let mut from = window.as_ptr();
+                for _ in 0..9 {{
+                    let byte = unsafe {{ *from }}; {marker}
+                    window.push(byte);
+                    from = {next};
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("from.wrapping_add(1)", "//~ stale_buffer_pointer"));
+    assert_marked(&text("window.as_ptr()", ""));
+}
+
+#[test]
+fn an_array_moves_with_its_buffer_and_a_list_does_not() {
+    let text = |tag, made, marker| {
+        format!(
+            "pub fn first(tags: &mut Vec<{tag}>) -> u8 {{
+                let start = tags[0].as_ptr();
+                tags.push({made});
+                unsafe {{ *start }} {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("[u8; 8]", "[0; 8]", "//~ stale_buffer_pointer"));
+    assert_marked(&text("Vec<u8>", "vec![0]", ""));
+    assert_marked(&text("Box<[u8]>", "Box::new([0])", ""));
+}
+
+#[test]
+fn a_non_null_carries_its_pointer_out_in_a_struct() {
+    assert_marked(
+        "use std::ptr::NonNull;
+        pub struct Cursor { at: NonNull<u64> }
+        pub fn first(times: &std::sync::RwLock<Vec<u64>>) -> Option<Cursor> {
+            let times = times.read().ok()?;
+            Some(Cursor { at: NonNull::from(times.first()?) }) //~ guarded_data_escape
+        }",
+    );
+}
