@@ -244,3 +244,132 @@ fn a_brief_async_lock_still_suspends_a_loop_in_the_end() {
     };
     assert_eq!((program(""), program("for _ in 0..500")), (vec![true], vec![false]));
 }
+
+#[test]
+fn main_may_have_items_of_its_own() {
+    check_bump(false, "use std::fmt::Write; bump(&count); spawn(move || reset(&other));");
+}
+
+#[test]
+fn a_value_is_shared_from_the_call_that_keeps_it() {
+    let text = |before, after, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            pub struct Route {{ stops: Mutex<Vec<u32>> }}
+            impl Route {{ pub fn clear(&self) {{ self.stops.lock().unwrap().clear(); }} }}
+            pub fn plan(stops: Vec<u32>, all: &Mutex<Vec<Arc<Route>>>) {{
+                let route = Arc::new(Route {{ stops: Mutex::new(stops) }});
+                {before}
+                let depot = route.stops.lock().unwrap().iter().position(|stop| *stop == 0);
+                if let Some(depot) = depot {{ route.stops.lock().unwrap().remove(depot); }} {marker}
+                {after}
+            }}"
+        )
+    };
+    let share = "all.lock().unwrap().push(Arc::clone(&route));";
+    check(&text("", share, ""));
+    check(&text(share, "", "//~ check_then_act"));
+}
+
+#[test]
+fn a_constructor_meets_the_task_that_it_has_started() {
+    let text = |before, after, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            #[derive(Default)]
+            pub struct Stock {{ units: Mutex<u32>, bays: Mutex<u32> }}
+            impl Stock {{
+                pub fn open() -> Arc<Self> {{
+                    let stock = Arc::new(Self::default());
+                    let watched = Arc::clone(&stock);
+                    {before}
+                    std::thread::spawn(move || watched.count());
+                    {after}
+                    stock
+                }}
+                fn fill(&self) {{ let _both = (self.units.lock(), self.bays.lock()); }} {marker}
+                fn count(&self) {{ let _both = (self.bays.lock(), self.units.lock()); }}
+                pub fn sum(&self) {{ let _both = (self.bays.lock(), self.units.lock()); }}
+            }}"
+        )
+    };
+    check(&text("stock.fill();", "", ""));
+    check(&text("", "stock.fill();", "//~ lock_order"));
+}
+
+#[test]
+fn any_parameter_can_be_the_one_owner_of_a_handle() {
+    let text = |access, marker| {
+        format!(
+            "use std::sync::{{Arc, RwLock}};
+            pub struct Site {{ pages: Arc<RwLock<u32>> }}
+            pub fn open() -> Site {{ Site {{ pages: Arc::new(RwLock::new(0)) }} }}
+            pub fn reload(site: {access} Site) {{ *site.pages.write().unwrap() += 1; }}
+            pub fn render(site: &Site) -> u32 {{
+                let pages = site.pages.read().unwrap();
+                *pages + *site.pages.read().unwrap() {marker}
+            }}"
+        )
+    };
+    check(&text("&mut", ""));
+    check(&text("&", "//~ double_lock"));
+}
+
+#[test]
+fn a_lock_in_the_data_of_a_held_lock_is_nobody_elses() {
+    let text = |map, marker| {
+        format!(
+            "pub struct Lobbies {{ pub players: {map} }}
+            pub async fn greet(lobbies: &tokio::sync::Mutex<Lobbies>) {{
+                let lobbies = lobbies.lock().await;
+                let _player = lobbies.players.get(&0);
+                tokio::task::yield_now().await; {marker}
+            }}"
+        )
+    };
+    check(&text("dashmap::DashMap<u32, u32>", ""));
+    check(&text("std::sync::Arc<dashmap::DashMap<u32, u32>>", "//~ guard_across_await"));
+}
+
+#[test]
+fn the_elements_of_an_owned_list_are_owned_unless_they_are_handles() {
+    let text = |element, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            pub struct Rope {{ wear: Mutex<u32> }}
+            pub struct Hoist {{ ropes: Vec<{element}> }}
+            fn age(rope: &Rope) {{
+                let before = *rope.wear.lock().unwrap();
+                *rope.wear.lock().unwrap() = before + 1; {marker}
+            }}
+            pub fn renew(rope: &Rope) {{ *rope.wear.lock().unwrap() = 0; }}
+            pub fn lift(hoist: &mut Hoist) {{ for rope in &hoist.ropes {{ age(rope); }} }}"
+        )
+    };
+    check(&text("Rope", ""));
+    check(&text("Arc<Rope>", "//~ check_then_act"));
+}
+
+#[test]
+fn an_update_under_a_read_guard_needs_a_second_updater() {
+    let text = |other, marker| {
+        format!(
+            "use std::sync::atomic::{{AtomicU64, Ordering::Relaxed}};
+            use std::sync::{{Arc, RwLock}};
+            struct Scale {{ total: AtomicU64, uses: AtomicU64 }}
+            fn main() {{
+                let scale = Scale {{ total: AtomicU64::new(0), uses: AtomicU64::new(0) }};
+                let scale = Arc::new(RwLock::new(scale));
+                let own = Arc::clone(&scale);
+                std::thread::spawn(move || loop {{
+                    let scale = own.read().unwrap();
+                    scale.total.store(scale.total.load(Relaxed) + 1, Relaxed); {marker}
+                }});
+                scale.read().unwrap().{other};
+            }}"
+        )
+    };
+    check(&text("total.load(Relaxed)", ""));
+    check(&text("uses.fetch_add(1, Relaxed)", ""));
+    check(&text("total.fetch_add(1, Relaxed)", "//~ write_under_read_lock"));
+}

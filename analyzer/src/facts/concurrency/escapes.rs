@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::order::any_leads_to;
 use super::{Access, FOLLOWED_STEPS, ownership};
@@ -191,8 +191,8 @@ fn captures(function: Func<'_>, data: Path, home: RegionId) -> impl Iterator<Ite
 /// Where a call that has no event of its own may keep the data, as `cell.set(handle)`,
 /// `entry.or_insert_with(|| handle)` and `Arc::into_raw(handle)` do.
 fn silent_calls(function: Func<'_>, data: Path) -> impl Iterator<Item = EventId> {
-    let calls = function.live_events().filter(|(event, _)| function.callee(*event).is_some());
-    let followed: FxHashSet<_> = calls.map(|(_, details)| details.expr).collect();
+    let calls = function.live_events().filter(|(_, it)| matches!(it.kind, EventKind::Call { .. }));
+    let events: FxHashMap<_, _> = calls.map(|(event, details)| (details.expr, event)).collect();
     function.written_calls().filter_map(move |call| {
         let result = function.value_of(call.expr);
         let gives_data = || call.given().any(|it| holds(function, it, data));
@@ -203,8 +203,10 @@ fn silent_calls(function: Func<'_>, data: Path) -> impl Iterator<Item = EventId>
             }
             None => function.ty(result).is_ptr(),
         };
-        (can_keep && !followed.contains(&call.expr) && gives_data())
-            .then(|| function.values[result].at)
+        let event = events.get(&call.expr).copied();
+        let is_followed = event.is_some_and(|event| function.callee(event).is_some());
+        (can_keep && !is_followed && gives_data())
+            .then(|| event.unwrap_or(function.values[result].at))
     })
 }
 

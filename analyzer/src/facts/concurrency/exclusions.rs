@@ -25,7 +25,7 @@ pub enum Excluder {
     Lock(Slot),
     /// A lock that is no field or static, such as one from a table of locks. It may be any.
     UnnamedLock,
-    /// The one value that the data belongs to: `&mut self` writes it, and `&self` reads it.
+    /// The one value that the data belongs to: `&mut` of it is a write, and `&` a read.
     Owner(AdtId),
 }
 
@@ -122,13 +122,11 @@ pub(super) fn held_at(
 }
 
 fn owner(Access { function, event, data, .. }: Access<'_>) -> Option<Exclusion> {
-    if !function.is_self(data.root) || !function.runs_inline(event) {
-        return None;
-    }
-    let by = Excluder::Owner(function.types.self_adt(function.id)?);
-    let is_exclusive = ownership::is_held_exclusively(function, data);
+    let (owner, is_exclusive) = ownership::owning_parameter(function, data)?;
+    let by = Excluder::Owner(owner.adt()?);
     let mode = if is_exclusive { Mode::Write } else { Mode::Read };
-    has_one_owner(function, data.steps).then_some(Exclusion { by, mode })
+    (function.runs_inline(event) && has_one_owner(function, data.steps))
+        .then_some(Exclusion { by, mode })
 }
 
 /// A handle that a type was given, or that its clones share, has other owners too.

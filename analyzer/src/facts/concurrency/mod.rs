@@ -130,7 +130,9 @@ impl Concurrency {
             }
             let has_siblings =
                 function.is_polled_with_others(event) || self.closures.is_parallel(function, event);
-            if function.runs_inline(event) && ownership::is_owned_outright(function, data) {
+            if function.runs_inline(event) && ownership::is_owned_outright(function, data)
+                || ownership::is_under_own_outer_lock(Access { since: event, ..access })
+            {
                 if has_siblings || self.escapes.may_be_lent_to_task_at(access) {
                     return None;
                 }
@@ -200,6 +202,11 @@ impl Concurrency {
     /// The type whose constructor is running whenever the event happens.
     pub fn type_being_built(&self, function: Func<'_>, event: EventId) -> Option<AdtId> {
         self.phases().type_being_built(function, event)
+    }
+
+    /// The same, while no task that the constructor starts can be running yet.
+    pub fn type_being_built_alone(&self, function: Func<'_>, event: EventId) -> Option<AdtId> {
+        self.phases().type_being_built_alone(function, event)
     }
 
     /// The loop of a task's own that alone leads to the event.

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::Access;
 use crate::base::{Symbol, spend};
 use crate::defs::FieldId;
-use crate::flow::{Path, Root, Step, ValueKind};
-use crate::models::{Class, names};
+use crate::flow::{Held, Path, Root, Step, ValueKind};
+use crate::models::{Class, Mode, names};
 use crate::program::{Func, Site};
-use crate::types::{CloneKind, Head};
+use crate::types::{CloneKind, Head, Ty};
 
 /// Whether the path starts at a `&mut` or owned parameter. A handle on it may have other holders.
 pub fn is_held_exclusively(function: Func<'_>, path: Path) -> bool {
@@ -21,15 +21,47 @@ pub fn is_held_exclusively(function: Func<'_>, path: Path) -> bool {
 
 /// Whether the data lies in such a parameter itself. `&mut Arc<Pair>` leaves the pair shared.
 pub fn is_owned_outright(function: Func<'_>, path: Path) -> bool {
-    let Root::Param(index) = path.root else { return false };
-    let Some(&param) = function.params().get(index as usize) else { return false };
+    owning_parameter(function, path).is_some_and(|(_, is_exclusive)| is_exclusive)
+        && lies_in_place(function, path.steps)
+}
+
+/// The type at which a path from a parameter starts, and whether the body has that value to itself.
+pub(super) fn owning_parameter(function: Func<'_>, path: Path) -> Option<(Ty, bool)> {
+    let Root::Param(index) = path.root else { return None };
+    let param = *function.params().get(index as usize)?;
     let param = if param.class() == Class::Transparent { param.arg(0) } else { param };
-    let owner = if param.head() == (Head::Ref { mutable: true }) { param.arg(0) } else { param };
-    let is_owner = match path.fields().next() {
-        Some(field) => owner.adt() == Some(function.defs.fields[field].adt),
-        None => owner.class().is_lock(),
+    let own = if param.head() == (Head::Ref { mutable: true }) { param.arg(0) } else { param };
+    let is_owner = |ty: Ty| match path.fields().next() {
+        Some(field) => ty.adt() == Some(function.defs.fields[field].adt),
+        None => ty.class().is_lock(),
     };
-    is_owner && path.steps.iter().all(|step| matches!(step, Step::Field { shared: false, .. }))
+    [(own, true), (param.pointee(), false)].into_iter().find(|&(ty, _)| is_owner(ty))
+}
+
+/// Whether the data lies in that of another lock, whose write guard lasts throughout the access.
+pub(super) fn is_under_own_outer_lock(Access { function, event, data, since }: Access<'_>) -> bool {
+    let Some(outer) = data.lock() else { return false };
+    let keeps_others_out = |held: &Held| {
+        let guard = &function.guards[held.guard];
+        guard.lock == outer && guard.mode == Mode::Write && function.holds(since, held.guard)
+    };
+    let inside = &data.steps[outer.steps.len() + 1..];
+    !inside.is_empty()
+        && lies_in_place(function, inside)
+        && function.held(event).iter().any(keeps_others_out)
+}
+
+/// Whether no pointer that others may have too lies on the way.
+fn lies_in_place(function: Func<'_>, steps: &[Step]) -> bool {
+    let follow = |ty: Ty, step: &Step| match *step {
+        Step::Field { id, shared: false } => Some(function.types.of_field(id)),
+        Step::Element(_) => Some(ty.core().element()).filter(|element| {
+            let is_known = element.adt().is_some() || element.class().is_lock();
+            is_known && !function.types.is_pointer(*element)
+        }),
+        _ => None,
+    };
+    steps.iter().try_fold(Ty::UNKNOWN, follow).is_some()
 }
 
 /// Whether a place needs `&mut` of the type that an access is in a method or constructor of. A type

@@ -9,7 +9,7 @@ use super::closures::{Closures, Runs};
 use crate::base::spend;
 use crate::defs::{AdtId, FnId};
 use crate::facts::tasks::loops_around;
-use crate::flow::{EventId, LoopForm, Region, RegionId, RegionKind};
+use crate::flow::{EventId, EventKind, LoopForm, Region, RegionId, RegionKind};
 use crate::models::names;
 use crate::program::{Func, WrittenCall};
 
@@ -55,6 +55,19 @@ impl Phases<'_> {
             _ if !function.runs_inline(event) => Link::Breaks,
             Some(adt) => Link::EndsIn(adt),
             None => Link::GoesOn,
+        })
+    }
+
+    /// The same, if that constructor has started no task by then.
+    pub fn type_being_built_alone(self, function: Func<'_>, event: EventId) -> Option<AdtId> {
+        self.common_end(function, event, |function, event| {
+            let mut earlier = function.live_events().take_while(|(at, _)| *at < event);
+            if !function.runs_inline(event)
+                || earlier.any(|(_, it)| matches!(it.kind, EventKind::Spawn { .. }))
+            {
+                return Link::Breaks;
+            }
+            function.constructed_type().map_or(Link::GoesOn, Link::EndsIn)
         })
     }
 

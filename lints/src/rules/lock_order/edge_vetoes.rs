@@ -142,18 +142,18 @@ fn distinct([held, wanted]: [Slot; 2]) -> Option<[Slot; 2]> {
 pub static INSIDE_THE_OUTER_LOCK: Veto = Veto {
     name: "inside_the_outer_lock",
     reason: "the inner lock is part of the outer one's data, and can only be reached through it",
-    example: "use std::sync::Mutex;
+    example: "use std::sync::{Mutex, RwLock};
 
 pub struct Inner(Mutex<u32>);
-pub struct Outer(Mutex<Inner>);
+pub struct Outer(RwLock<Inner>);
 
 pub fn forward(outer: &Outer) {
-    let inner = outer.0.lock().unwrap();
+    let inner = outer.0.read().unwrap();
     let _count = inner.0.lock();
 }
 
 pub fn backward(spare: &Inner, outer: &Outer) {
-    let _both = (spare.0.lock(), outer.0.lock());
+    let _both = (spare.0.lock(), outer.0.write());
 }
 ",
 };

@@ -39,7 +39,9 @@ pub struct Pair {
     b: Mutex<u32>,
 }
 
-pub fn forward(pair: &Pair) {
+pub struct Outer(Pair);
+
+pub fn forward(Outer(pair): &Outer) {
     let _a = pair.a.lock();
     let _b = pair.b.lock();
 }

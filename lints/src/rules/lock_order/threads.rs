@@ -40,7 +40,7 @@ fn receiver(Access { function, event, .. }: Access<'_>) -> Option<Exclusion> {
     Some(Exclusion { by: Excluder::Owner(function.types.self_adt(function.id)?), mode })
 }
 
-/// For the same reason, no method runs before the constructor has returned.
+/// For the same reason, no method runs before the constructor has returned or started a task.
 fn value_being_built(
     concurrency: &Concurrency,
     holding: Access<'_>,
@@ -49,7 +49,7 @@ fn value_being_built(
     if [holding, wanting].iter().any(|it| matches!(it.data.root, Root::Static(_))) {
         return None;
     }
-    let built = concurrency.type_being_built(holding.function, holding.event)?;
+    let built = concurrency.type_being_built_alone(holding.function, holding.event)?;
     Some(Exclusion { by: Excluder::Owner(built), mode: Mode::Write })
 }
 

@@ -3,6 +3,7 @@
 mod evidence;
 mod fix;
 mod protection;
+mod rivals;
 mod vetoes;
 
 use rustc_hash::FxHashSet;
@@ -13,6 +14,7 @@ use sharecheck_analyzer::models::{Actions, Mode};
 use sharecheck_analyzer::program::{Effect, EffectKind, Func};
 
 use self::protection::Protectors;
+use self::rivals::Rivals;
 use crate::finding::{Finding, Severity};
 use crate::rule::{Check, Context, Rule};
 use crate::shared::guards;
@@ -58,6 +60,7 @@ pub fn bump(hits: &RwLock<Vec<AtomicU64>>, page: usize) {
         &vetoes::REENTRANT_GUARD,
         &vetoes::SINGLE_THREADED_UPDATE,
         &vetoes::ONLY_READER,
+        &rivals::NO_RIVAL,
         &protection::OUTSIDE_THE_LOCK,
         &protection::BEHIND_RAW_POINTER,
         &protection::NEVER_UNDER_WRITE_GUARD,
@@ -78,16 +81,22 @@ pub fn bump(hits: &RwLock<Vec<AtomicU64>>, page: usize) {
     check: Check::Function(check),
 };
 
+/// What is kept from one write of a function to the next.
+struct Writes<'a> {
+    protectors: Protectors<'a>,
+    rivals: Rivals<'a>,
+    reported_guards: FxHashSet<GuardId>,
+}
+
 fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>) {
     let steps = &FixSteps::default();
-    let mut protectors = Protectors::new(context.facts, function);
-    let mut reported_guards = FxHashSet::default();
+    let mut writes = Writes {
+        protectors: Protectors::new(context.facts, function),
+        rivals: Rivals::new(&context.facts.concurrency, function),
+        reported_guards: FxHashSet::default(),
+    };
     for write in unsynchronised_writes(function) {
-        if let Some(finding) =
-            judge_write(context, function, steps, &mut protectors, &mut reported_guards, write)
-        {
-            findings.push(finding);
-        }
+        findings.extend(judge_write(context, function, steps, &mut writes, write));
     }
 
     let mut races = Races::new(&context.facts.concurrency, function);
@@ -115,8 +124,7 @@ fn judge_write(
     context: &Context<'_>,
     function: Func<'_>,
     steps: &FixSteps,
-    protectors: &mut Protectors<'_>,
-    reported_guards: &mut FxHashSet<GuardId>,
+    Writes { protectors, rivals, reported_guards }: &mut Writes<'_>,
     write: Effect,
 ) -> Option<Finding> {
     let candidate = context.candidate(function.event_span(write.event));
@@ -125,6 +133,7 @@ fn judge_write(
         if !reported_guards.contains(&guard)
             && vetoes::admits_other_readers(candidate, function, guard, write).is_some()
             && let Some(protection) = protectors.protection(candidate, guard, write)
+            && rivals.judge(candidate, guard, write).is_some()
         {
             reported_guards.insert(guard);
             let finding =

@@ -198,12 +198,12 @@ pub fn bump(hits: &RefCell<AtomicU64>) {
 pub static ONLY_READER: Veto = Veto {
     name: "only_reader",
     reason: "the lock is reached through `&mut` or an owned `self`, so there is no other reader",
-    example: "use std::sync::RwLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+    example: "use std::cell::UnsafeCell;
+use std::sync::RwLock;
 
-pub fn bump(hits: &mut RwLock<AtomicU64>) {
+pub fn bump(hits: &mut RwLock<UnsafeCell<u64>>) {
     let hits = hits.read().unwrap();
-    hits.store(hits.load(Relaxed) + 1, Relaxed);
+    unsafe { *hits.get() += 1 };
 }
 ",
 };
