@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::facts::locks::Nesting;
-use sharecheck_analyzer::flow::Path;
+use sharecheck_analyzer::flow::{Path, Step};
 use sharecheck_analyzer::program::{Func, Program, Slot};
 
-use super::edge::{Edge, Holding, Threads, Wanting};
+use super::edge::{Edge, Holding, Layout, Threads, Wanting};
 use super::edge_vetoes::Judge;
 use super::graph;
 use crate::rule::Context;
@@ -65,6 +65,7 @@ fn holding(function: Func<'_>, nesting: &Nesting, held: Slot, wanted: Slot) -> H
         exclusions: Box::default(),
         threads: Threads::default(),
         chooser: None,
+        layout: layout(outer.lock, nesting.inner.path),
     };
     // A task or a stored closure outlives the call, and with it all that the signature promises.
     if !function.runs_inline(nesting.inner.event) {
@@ -75,6 +76,17 @@ fn holding(function: Func<'_>, nesting: &Nesting, held: Slot, wanted: Slot) -> H
         holding.chooser = Some(function.id);
     }
     holding
+}
+
+fn layout(held: Path, wanted: Path) -> Layout {
+    if wanted.starts_with(held) {
+        return Layout::Within;
+    }
+    let common = held.steps.iter().zip(wanted.steps).take_while(|(a, b)| a == b).count();
+    let mut rest = held.steps[common..].iter().chain(&wanted.steps[common..]);
+    let is_beside = wanted.starts_with(held.prefix(common))
+        && rest.all(|step| matches!(step, Step::Field { shared: false, .. }));
+    if is_beside { Layout::Beside } else { Layout::Elsewhere }
 }
 
 fn wanting(nesting: &Nesting, lock: Slot) -> Wanting {

@@ -4,7 +4,7 @@ use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::concurrency::exclude_each_other;
 use sharecheck_analyzer::facts::locks::{Conflict, conflict};
 
-use super::edge::{Edge, Holding};
+use super::edge::{Edge, Holding, Layout};
 use super::edge_vetoes::SAME_FIELD;
 use crate::rule::Context;
 use crate::veto::{Candidate, Veto};
@@ -24,6 +24,7 @@ static WAIT_VETOES: &[(&Veto, WaitTest)] = &[
 /// What excuses a cycle as a whole.
 static CYCLE_VETOES: &[(&Veto, CycleTest)] = &[
     (&ORDER_CHOSEN_ON_PURPOSE, |tally| tally.only_chooser.is_some()),
+    (&DOWN_A_TREE, |tally| tally.layout == Layout::Within),
     (&NEEDS_SEVERAL_WRITERS, Tally::needs_several_writers),
 ];
 
@@ -35,11 +36,13 @@ const PLAUSIBLE_WRITERS: usize = 1;
 pub struct Tally {
     only_chooser: Option<FnId>,
     writers_needed: usize,
+    /// Of the last lock so far, as seen from the first.
+    layout: Layout,
 }
 
 impl Tally {
     pub fn new(first: &Holding) -> Self {
-        Self { only_chooser: first.chooser, writers_needed: 0 }
+        Self { only_chooser: first.chooser, writers_needed: 0, layout: Layout::Beside }
     }
 
     fn of(cycle: &[&Edge<'_>]) -> Self {
@@ -51,6 +54,11 @@ impl Tally {
         if self.only_chooser != holder.chooser {
             self.only_chooser = None;
         }
+        self.layout = match (self.layout, waiter.holding.layout) {
+            (Layout::Beside, layout) | (layout, Layout::Beside) => layout,
+            // One of the two may be a link to a parent.
+            _ => Layout::Elsewhere,
+        };
         self.writers_needed += usize::from(needs_writer(waiter, holder));
         self
     }
@@ -241,6 +249,30 @@ pub fn lock_both(a: &Mutex<u32>, b: &Mutex<u32>) {
         let _both = (a.lock(), b.lock());
     } else {
         let _both = (b.lock(), a.lock());
+    }
+}
+",
+};
+
+pub static DOWN_A_TREE: Veto = Veto {
+    name: "down_a_tree",
+    reason: "one order is within a node and the other leads to its child, so they close a cycle \
+        only in a node that contains itself",
+    example: "use std::sync::{Arc, Mutex};
+
+pub struct Node {
+    size: Mutex<usize>,
+    children: Mutex<Vec<Arc<Node>>>,
+}
+
+pub fn recount(node: &Node) {
+    let mut size = node.size.lock().unwrap();
+    *size = node.children.lock().unwrap().len();
+}
+
+pub fn reset(node: &Node) {
+    for child in node.children.lock().unwrap().iter() {
+        *child.size.lock().unwrap() = 0;
     }
 }
 ",

@@ -35,6 +35,17 @@ pub struct Holding {
     pub threads: Threads,
     /// The function, if it picks the two locks from among its own arguments and locals.
     pub chooser: Option<FnId>,
+    pub layout: Layout,
+}
+
+/// Where the wanted lock lies, as seen from the one that is held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// In the same value, with no pointer or collection between them.
+    Beside,
+    /// In or behind the data of the one that is held.
+    Within,
+    Elsewhere,
 }
 
 /// What a thread waits for.

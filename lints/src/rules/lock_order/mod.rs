@@ -96,6 +96,7 @@ impl Pool {
         &cycle_vetoes::NO_WRITER,
         &cycle_vetoes::NEVER_AT_THE_SAME_TIME,
         &cycle_vetoes::ORDER_CHOSEN_ON_PURPOSE,
+        &cycle_vetoes::DOWN_A_TREE,
         &cycle_vetoes::NEEDS_SEVERAL_WRITERS,
         &gathering::GATHERED_IN_ORDER,
         &gathering::GATHERED_ALONE,

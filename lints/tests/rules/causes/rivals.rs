@@ -78,3 +78,51 @@ fn a_remover_empties_the_same_instance_of_a_wrapper() {
     assert_marked(&text("note", ""));
     assert_marked(&text("job", "//~ check_then_act"));
 }
+
+#[test]
+fn a_generic_list_is_one_lock_for_each_field_that_holds_it() {
+    let text = |emptied, marker| {
+        format!(
+            "struct Log<T> {{ items: std::sync::Mutex<Vec<T>> }}
+            impl<T> Log<T> {{ fn reset(&self) {{ self.items.lock().unwrap().clear(); }} }}
+            pub struct Deal {{ prices: Log<u32>, notes: Log<String> }}
+            impl Deal {{
+                pub fn clear(&self) {{ self.{emptied}.reset(); }}
+                pub fn first(&self) -> u32 {{
+                    if self.prices.items.lock().unwrap().is_empty() {{ return 0; }}
+                    self.prices.items.lock().unwrap()[0] {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("notes", ""));
+    assert_marked(&text("prices", "//~ check_then_act"));
+}
+
+#[test]
+fn a_child_that_locks_its_parent_closes_the_cycle_of_a_tree() {
+    let text = |list, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            pub struct Node {{
+                size: Mutex<usize>,
+                children: Mutex<Vec<Arc<Node>>>,
+                parent: Arc<Node>,
+            }}
+            pub fn reset(node: &Node) {{
+                for child in node.children.lock().unwrap().iter() {{
+                    *child.size.lock().unwrap() = 0;
+                }}
+            }}
+            pub fn sum(node: &Node) -> usize {{
+                node.children.lock().unwrap().iter().map(|it| *it.size.lock().unwrap()).sum()
+            }}
+            pub fn recount(node: &Node) {{
+                let mut size = node.size.lock().unwrap();
+                *size = {list}.lock().unwrap().len(); {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("node.children", ""));
+    assert_marked(&text("node.parent.children", "//~ lock_order"));
+}
