@@ -100,6 +100,26 @@ impl Slot {
         if sources.all(|other| other == first) { first } else { None }
     }
 
+    /// For a part of a call's result, where it is in the callee.
+    fn returned_as(self, program: &Program<'_>) -> Vec<Slot> {
+        let callee = || {
+            let Slot::Local(function, Path { root: Root::Fresh(result), .. }) = self else {
+                return None;
+            };
+            let function = program.function(function)?;
+            let ValueKind::Call(call) = function.values[result].kind else { return None };
+            if function.is_plain_call(call) { function.called_function(call) } else { None }
+        };
+        let Some(callee) = callee() else { return Vec::new() };
+        let results = callee.returns().flat_map(|(_, value)| callee.alternatives(value));
+        let results = results.filter(|&it| callee.values[it].kind != ValueKind::Failure);
+        let part = |result| {
+            let follow = |path, &step| callee.project(path, step);
+            Slot::of(callee, self.path().steps.iter().fold(callee.path(result), follow))
+        };
+        results.filter_map(part).collect()
+    }
+
     /// Every place where what is in this slot may have been made.
     pub fn creation_sites(self, program: &Program<'_>) -> Vec<Slot> {
         let (mut seen, mut pending, mut found) = (FxHashSet::default(), vec![self], Vec::new());
@@ -112,10 +132,11 @@ impl Slot {
             if !seen.insert(slot) {
                 continue;
             }
-            let inflows = slot.inflows(program);
-            if inflows.is_empty() {
+            let (inflows, returned) = (slot.inflows(program), slot.returned_as(program));
+            if inflows.is_empty() && returned.is_empty() {
                 found.push(slot);
             }
+            pending.extend(returned);
             for (function, mut value) in inflows {
                 if let ValueKind::Wrap(_) = function.values[value].kind {
                     value = function.contents(value).last().copied().unwrap_or(value);

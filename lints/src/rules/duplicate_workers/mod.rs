@@ -76,6 +76,7 @@ pub fn stay_connected() {
         &worker::SIGNAL_IS_LOCAL,
         &search::NOT_REPEATED,
         &search::STARTED_ELSEWHERE,
+        &search::RULED_OUT_BY_ARGUMENTS,
         &search::STARTED_ONCE,
         &search::BEHIND_FLAG,
         &retries::ONE_FOR_EACH_ITEM,

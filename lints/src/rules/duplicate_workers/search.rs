@@ -5,7 +5,7 @@ use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::flags::is_behind_flag;
 use sharecheck_analyzer::facts::handles::Destination;
-use sharecheck_analyzer::flow::{RegionId, RegionKind, Root};
+use sharecheck_analyzer::flow::{Condition, RegionId, RegionKind, Root};
 
 use super::reach::Reach;
 use super::retries::{Loops, ONE_FOR_EACH_ITEM};
@@ -57,6 +57,7 @@ struct CallersView {
     returns_handle: bool,
     /// Not whole paths, which recursion can make ever longer.
     controls: Vec<(Root, Holder)>,
+    only_if: Option<Condition>,
 }
 
 impl CallersView {
@@ -65,6 +66,7 @@ impl CallersView {
             function: start.function.id,
             returns_handle: start.destination == Destination::Returned,
             controls: start.controls.iter().map(|&path| (path.root, Holder::of(path))).collect(),
+            only_if: start.needed_of_callers(),
         }
     }
 }
@@ -179,6 +181,27 @@ fn adds_a_worker_in_each_call(
     adds_a_worker(candidate, start, None)
 }
 
+pub static RULED_OUT_BY_ARGUMENTS: Veto = Veto {
+    name: "ruled_out_by_arguments",
+    reason: "with the arguments that the retry passes, the callee does not get to the spawn",
+    example: "use std::{net::TcpStream, thread};
+
+fn prepare(is_first: bool) {
+    if is_first {
+        thread::spawn(|| loop {
+            thread::park();
+        });
+    }
+}
+
+pub fn dial(peer: &str) {
+    while TcpStream::connect(peer).is_err() {
+        prepare(false);
+    }
+}
+",
+};
+
 pub static STARTED_ONCE: Veto = Veto {
     name: "started_once",
     reason: "a `Once` or a lazy cell starts the task",
@@ -222,6 +245,7 @@ fn adds_a_worker(
     attempt: Option<RegionId>,
 ) -> Option<()> {
     let Start { function, event, .. } = *start;
+    candidate.require(&RULED_OUT_BY_ARGUMENTS, || start.only_if)?;
     candidate.unless(&STARTED_ONCE, || {
         function.local_regions(event).any(|(_, region)| region.kind == RegionKind::Once)
     })?;

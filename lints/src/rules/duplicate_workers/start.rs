@@ -1,7 +1,7 @@
 //! A place that starts the worker: the spawn itself, or a call that leads to it.
 
 use sharecheck_analyzer::facts::handles::Destination;
-use sharecheck_analyzer::flow::{EventId, EventKind, Path, ValueId};
+use sharecheck_analyzer::flow::{Condition, EventId, EventKind, Path, Reach, Trust, ValueId};
 use sharecheck_analyzer::program::Func;
 
 use crate::rule::Context;
@@ -16,6 +16,8 @@ pub struct Start<'a> {
     pub destination: Destination,
     /// What the worker can be stopped through: its signals, and where its handle is kept.
     pub controls: Vec<Path>,
+    /// What the callees need to get to the spawn. `None` if the arguments here rule that out.
+    pub only_if: Option<Condition>,
 }
 
 impl<'a> Start<'a> {
@@ -33,7 +35,7 @@ impl<'a> Start<'a> {
         if let Destination::Stored(place) = destination {
             controls.push(place);
         }
-        Self { function, event, handle, destination, controls }
+        Self { function, event, handle, destination, controls, only_if: Some(Condition::ALWAYS) }
     }
 
     /// The same start, as a caller sees it.
@@ -44,6 +46,13 @@ impl<'a> Start<'a> {
         };
         let arguments = caller.arguments(call);
         let controls = self.controls.iter().map(|&path| caller.rebase(path, arguments)).collect();
-        Self::new(context, caller, call, handle, controls)
+        let only_if = self.needed_of_callers();
+        let only_if = only_if.and_then(|it| caller.reader(Trust::Private).at_call(call, it));
+        Self { only_if, ..Self::new(context, caller, call, handle, controls) }
+    }
+
+    pub fn needed_of_callers(&self) -> Option<Condition> {
+        let mut reach = Reach::from_entry(self.function.reader(Trust::Private));
+        Some(self.only_if?.and(reach.condition_at(self.event)?)?.for_callers())
     }
 }

@@ -8,7 +8,7 @@ use crate::veto::{Candidate, Veto};
 
 pub static EXITS_AFTER_LOOP: Veto = Veto {
     name: "exits_after_loop",
-    reason: "the task can end the process once its loop is over",
+    reason: "the task can end the process once its loop is over, also from a destructor",
     example: "use std::{net::TcpListener, process, thread};
 
 pub fn serve(listener: TcpListener) {

@@ -14,6 +14,8 @@ use crate::wording;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Death {
     QuestionMark,
+    /// The task itself reports the error, so the end of a consumer is no secret.
+    HandledError,
     FailedAccept,
     Panic,
     /// In another crate, where it is mostly about that crate's own invariants.

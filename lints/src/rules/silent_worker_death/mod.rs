@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
     finds: "A spawned loop that is the only consumer of a queue, or accepts connections, and that \
         ends on one bad item (`unwrap`, `expect`, `panic!`, `?`, `while let Ok`), when nothing \
         watches its handle and its producers throw their send errors away. With `--pedantic`: a \
-        panic in another crate than the loop's.",
+        panic in another crate than the loop's, and a consumer whose own task handles the error.",
     why: "The process stays up and looks healthy, but from then on all work is dropped.",
     bad: "use std::{sync::mpsc, thread};
 
@@ -160,7 +160,7 @@ fn check_task(context: &Context<'_>, function: Func<'_>, task: &Task) -> Option<
         .caused_by(Cause::new("a start of the same worker", [Mark::Place(intake)]))
         .story([], evidence)
         .help(help(worker, death))
-        .pedantic(death == Death::DistantPanic);
+        .pedantic(matches!(death, Death::DistantPanic | Death::HandledError));
     Some(finding)
 }
 
@@ -200,8 +200,13 @@ fn find_silent_death(
     if worker.accepts_connections() {
         quiet_routes.next()?;
     } else {
-        let ignored_send = |route| producers::find_ignored_send(context, candidate, worker, route);
-        evidence.push(quiet_routes.find_map(ignored_send)?);
+        let (route, send) = quiet_routes.find_map(|route| {
+            Some((route, producers::find_ignored_send(context, candidate, worker, route)?))
+        })?;
+        evidence.push(send);
+        if death == Death::QuestionMark && route.handles_error {
+            return Some((Death::HandledError, evidence));
+        }
     }
     Some((death, evidence))
 }
@@ -222,7 +227,7 @@ fn message(worker: Worker<'_>) -> String {
 fn help(worker: Worker<'_>, death: Death) -> String {
     let cure = match death {
         Death::FailedAccept => "match on the result inside the loop, log the error",
-        Death::QuestionMark => "in place of the `?`, log the error",
+        Death::QuestionMark | Death::HandledError => "in place of the `?`, log the error",
         Death::Panic | Death::DistantPanic => "in place of the panic, log what is wrong",
     };
     let next = if worker.accepts_connections() { "connection" } else { "item" };

@@ -45,3 +45,47 @@ fn a_retry_repeats_a_worker_only_if_the_attempt_can_fail_after_starting_it() {
     assert_marked(&text(connect, "", ""));
     assert_marked(&text("", connect, "//~ duplicate_workers"));
 }
+
+#[test]
+fn a_sender_is_followed_out_of_the_function_that_starts_its_worker() {
+    let text = |first, marker| {
+        format!(
+            "use std::sync::mpsc::{{Sender, channel}};
+            struct Alarm;
+            impl Drop for Alarm {{ fn drop(&mut self) {{ std::process::exit(1); }} }}
+            fn start() -> Sender<String> {{
+                let (outbox, inbox) = channel::<String>();
+                std::thread::spawn(move || {{ {marker}
+                    {first}
+                    for job in inbox {{ println!(\"{{}}\", job.parse::<u8>().unwrap()); }}
+                }});
+                outbox
+            }}
+            pub struct Office {{ labels: Sender<String> }}
+            pub fn open() -> Office {{ Office {{ labels: start() }} }}
+            pub fn print(office: &Office, job: String) {{ let _ = office.labels.send(job); }}"
+        )
+    };
+    assert_marked(&text("", "//~ silent_worker_death"));
+    assert_marked(&text("let _alarm = Alarm;", ""));
+}
+
+#[test]
+fn an_argument_picks_whether_an_attempt_starts_a_worker() {
+    let text = |how, marker| {
+        format!(
+            "pub enum Dial {{ Cold, Warm }}
+            fn prepare(how: Dial) {{
+                if matches!(how, Dial::Cold) {{
+                    std::thread::spawn(|| loop {{ std::thread::park(); }}); {marker}
+                }}
+            }}
+            fn attempt(how: Dial) {{ prepare(how); }}
+            pub fn dial(peer: &str) {{
+                while std::net::TcpStream::connect(peer).is_err() {{ attempt(Dial::{how}); }}
+            }}"
+        )
+    };
+    assert_marked(&text("Warm", ""));
+    assert_marked(&text("Cold", "//~ duplicate_workers"));
+}
