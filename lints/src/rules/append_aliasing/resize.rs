@@ -28,9 +28,10 @@ impl Resize {
         let mut args = function.arguments(effect.event).iter().copied();
         let target = args.find(|&arg| leads_to(function, arg, effect.path))?;
         let direct = function.sources(target).find(|&it| looks_like_copy(function, it, lock));
-        let lender = || {
-            function.sources_through_getters(target).find(|&it| looks_like_copy(function, it, lock))
+        let is_copy = |&it: &ValueId| {
+            looks_like_copy(function, it, lock) || is_clone_of_newtype(function, it)
         };
+        let lender = || function.sources_through_getters(target).find(is_copy);
         let handle = direct
             .or_else(lender)
             .or_else(|| distant_handle(function, target, lock, provenances))?;
@@ -85,12 +86,16 @@ fn distant_handle(
             || matches!(function.values[value].kind, ValueKind::Aggregate(_) | ValueKind::Either(_))
     };
     let is_handle = |it: ValueId| {
-        let is_clone = matches!(function.values[it].kind, ValueKind::Clone(_));
         looks_like_copy(function, it, lock)
             || is_view_of(function, it, lock)
-            || is_clone && is_list_handle(function, function.ty(it))
+            || is_clone_of_newtype(function, it)
     };
     function.find_input(data, is_handle, holds_operands)
+}
+
+fn is_clone_of_newtype(function: Func<'_>, value: ValueId) -> bool {
+    matches!(function.values[value].kind, ValueKind::Clone(_))
+        && is_list_handle(function, function.ty(value))
 }
 
 /// Whether a value is a handle that a call gave, under a name that does not say so.

@@ -1,7 +1,7 @@
 //! The ways in which a value of some type lets its holder at a locked collection.
 
 use sharecheck_analyzer::base::{Symbol, spend};
-use sharecheck_analyzer::defs::AdtId;
+use sharecheck_analyzer::defs::{AdtId, FnId};
 use sharecheck_analyzer::flow::{Key, Step};
 use sharecheck_analyzer::models::{Class, LockKind, Mode};
 use sharecheck_analyzer::syntax::Visibility;
@@ -75,7 +75,8 @@ fn openings_of_fields(
     let mut found = Vec::new();
     for &field in &definition.fields {
         let is_public = definition.syntax.is_enum
-            || types.defs.fields[field].syntax.visibility == Visibility::Public;
+            || types.defs.fields[field].syntax.visibility == Visibility::Public
+            || is_own_lock(types, adt);
         if !is_public && target.is_none() {
             continue;
         }
@@ -91,6 +92,22 @@ fn openings_of_fields(
         }
     }
     found
+}
+
+/// A generic wrapper whose method gives a write guard is a lock like any other.
+fn is_own_lock(types: &Types<'_>, adt: AdtId) -> bool {
+    let gives_guard = |&method: &FnId| {
+        types.self_adt(method) == Some(adt)
+            && types.defs.functions[method].syntax.visibility == Visibility::Public
+            && matches!(
+                types.signature(method).output.payload().class(),
+                Class::Guard(_, Mode::Write)
+            )
+    };
+    let [field] = types.defs.adts[adt].fields[..] else { return false };
+    types.is_wrapper_field(field)
+        && types.is_handle(types.of_field(field))
+        && types.defs.impls.iter().flat_map(|it| &it.functions).any(gives_guard)
 }
 
 impl Opening {

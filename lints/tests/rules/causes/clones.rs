@@ -75,3 +75,25 @@ fn a_function_that_is_named_for_a_size_only_means_to_read() {
         }",
     );
 }
+
+#[test]
+fn a_generic_wrapper_of_a_handle_is_a_handle() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex, MutexGuard};
+        pub struct Synced<T>(Arc<Mutex<T>>);
+        impl<T> Clone for Synced<T> { fn clone(&self) -> Self { Self(Arc::clone(&self.0)) } }
+        impl<T> Synced<T> { pub fn lock(&self) -> MutexGuard<'_, T> { self.0.lock().unwrap() } }
+        pub struct Class { options: Synced<Vec<u32>>, size: Synced<u32> }
+        impl Class {
+            pub fn options(&self) -> Synced<Vec<u32>> {
+                self.options.clone() //~ exposed_locked_collection
+            }
+            pub fn size(&self) -> Synced<u32> { self.size.clone() }
+            pub fn command_line(&self) -> Vec<u32> {
+                let options = self.options.clone();
+                options.lock().push(0); //~ append_aliasing
+                options.lock().clone()
+            }
+        }",
+    );
+}
