@@ -61,3 +61,38 @@ fn two_calls_of_one_getter_give_one_value() {
     assert_marked(&text("own", ""));
     assert_marked(&text("other", "//~ unchecked_optional"));
 }
+
+#[test]
+fn an_arm_that_another_value_has_failed_proves_nothing() {
+    let text = |first, marker| {
+        format!(
+            "pub struct Disk {{ pub spec: Option<u32> }}
+            pub fn growth(old: &Disk, new: &Disk) -> u32 {{
+                match (old.spec, new.spec) {{
+                    {first} => 0,
+                    (Some(before), _) => new.spec.unwrap() - before, {marker}
+                    _ => 1,
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("(None, None)", "//~ unchecked_optional"));
+    assert_marked(&text("(Some(_), None)", ""));
+}
+
+#[test]
+fn a_flag_for_either_of_two_options_proves_neither() {
+    let text = |rest, marker| {
+        format!(
+            "pub struct Disk {{ pub old_spec: Option<u32>, pub spec: Option<u32> }}
+            pub fn size(disk: &Disk) -> u32 {{
+                let is_sized = disk.old_spec.is_some() || disk.spec.is_some();
+                if !is_sized {{ return 0; }}
+                {rest}
+                disk.spec.unwrap() {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("", "//~ unchecked_optional"));
+    assert_marked(&text("if let Some(size) = disk.old_spec { return size; }", ""));
+}

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, Test, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{Condition, EventId, EventKind, Test, Trust, ValueId, ValueKind};
+use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
 
 use super::{Proof, Prover};
@@ -76,7 +77,8 @@ impl<'a> Prover<'a> {
             ValueKind::Present { .. } => Proof::None,
             // With another condition, either half may be settled by a later test.
             ValueKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
-                Proof::possible_if(self.mentions(place, value))
+                let is_open = test == Test::True && is_met_by_other_option(place, value);
+                Proof::possible_if(!is_open && self.mentions(place, value))
             }
             ValueKind::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), a, b)
                 if is_none(a) || is_none(b) =>
@@ -113,4 +115,36 @@ impl<'a> Prover<'a> {
         };
         Proof::possible_if(self.callee_proves(place, call, outcome))
     }
+}
+
+/// Whether a pattern over several values has failed for a reason that a later test shows, and so
+/// says nothing of the other values.
+pub(super) fn is_failed_by_other(function: Func<'_>, event: EventId, end: EventId) -> bool {
+    // A pattern that fails has an event for each value, and one of them says what is known then.
+    let is_of_pattern = |at: &EventId| {
+        matches!(function.events[*at].kind, EventKind::Assume { test: Test::Examined, .. })
+    };
+    let before = (0..=event.index()).rev().map(EventId::new).take_while(is_of_pattern);
+    let after = (event.index()..end.index()).map(EventId::new).take_while(is_of_pattern);
+    let reader = function.reader(Trust::Private);
+    let is_open = |it: &Condition| it.cases().len() > 1 && it.without_unknown() == *it;
+    before.chain(after).filter_map(|at| reader.test(at)).filter(is_open).any(|failed| {
+        reader.tests_before(end).any(|known| known != failed && known.implies(failed))
+    })
+}
+
+/// Whether a condition is `a.is_some() || b.is_some()`, and nothing else looks at the other option.
+fn is_met_by_other_option(place: Place<'_>, condition: ValueId) -> bool {
+    let function = place.function;
+    let ValueKind::Binary(BinaryOp::Or, left, right) = function.values[condition].kind else {
+        return false;
+    };
+    [left, right].into_iter().any(|side| {
+        let ValueKind::Present { of, .. } = function.values[side].kind else { return false };
+        let other = function.path(of).original();
+        let mut later = function.values[condition.index()..].iter();
+        other != place.path
+            && other.parent() == place.path.parent()
+            && !later.any(|value| value.path.original() == other)
+    })
 }

@@ -177,7 +177,12 @@ impl<'a> Prover<'a> {
                 if !is_none && self.checked.contains(&(place.id(), before)) {
                     continue;
                 }
-                let proof = self.proves(place, before);
+                let proof = match self.proves(place, before) {
+                    Proof::Possible if conditions::is_failed_by_other(function, before, end) => {
+                        Proof::None
+                    }
+                    proof => proof,
+                };
                 if proof == Proof::None || is_none && proof == Proof::Possible {
                     pending.push((before, is_none || finds_none(place, before)));
                 } else if let EventKind::Assume { value, .. } = function.events[before].kind
