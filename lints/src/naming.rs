@@ -142,6 +142,11 @@ pub fn is_for_tests(name: &str) -> bool {
     TEST.include(name) || TEST.occur_in(name) && KINDS_OF_TEST.occur_in(name)
 }
 
+/// As `set_clock_for_testing` does. A test runner has its `wait_for_test` and `scan_for_tests`.
+pub fn names_function_for_tests(name: &str) -> bool {
+    name.ends_with("_for_testing")
+}
+
 /// As `codec-integration-test` does. A `system-test` or a `unit-test-runner` may be a product.
 pub fn names_kind_of_test(name: &str) -> bool {
     TEST.end(name) && INTEGRATION.occur_in(name)

@@ -14,6 +14,7 @@ use sharecheck_analyzer::base::{FileId, Span};
 use sharecheck_analyzer::project::{Nest, Surroundings, Workspace};
 
 use crate::finding::{Finding, Severity};
+use crate::naming;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excuse {
@@ -45,6 +46,7 @@ pub enum Sign {
     ForDevelopers,
     Cfg,
     ModuleName(&'static str),
+    FunctionName,
 }
 
 pub struct Excuses<'w> {
@@ -72,16 +74,25 @@ impl<'w> Excuses<'w> {
         if finding.severity != Severity::Warning {
             return None;
         }
-        self.test_support_at(place).map(Excuse::TestSupport)
+        let by_name = || {
+            let is_asked_for = self.asks_for_tests(place.file)
+                || self.workspace.named_paths.contains(&self.workspace.files[place.file].path);
+            naming::names_function_for_tests(&finding.item)
+                .then_some(TestSupport { sign: Sign::FunctionName, is_asked_for })
+        };
+        self.test_support_at(place).or_else(by_name).map(Excuse::TestSupport)
     }
 
     pub fn test_support_at(&self, place: Span) -> Option<TestSupport> {
         let nests = self.surroundings.of(place);
         let each = nests.iter().map(|nest| self.test_support_in(nest, place.file));
         let mut support = *each.collect::<Option<Vec<_>>>()?.first()?;
-        let options = self.workspace.parsed[place.file.index()].options;
-        support.is_asked_for |= options.is_some_and(|options| options.tests);
+        support.is_asked_for |= self.asks_for_tests(place.file);
         Some(support)
+    }
+
+    fn asks_for_tests(&self, file: FileId) -> bool {
+        self.workspace.parsed[file.index()].options.is_some_and(|options| options.tests)
     }
 
     fn test_support_in(&self, nest: &Nest<'_>, file: FileId) -> Option<TestSupport> {
@@ -146,6 +157,7 @@ impl fmt::Display for Sign {
             }
             Self::Cfg => write!(out, "its `cfg` holds only for tests"),
             Self::ModuleName(name) => write!(out, "it is in the module `{name}`"),
+            Self::FunctionName => write!(out, "its function is named `…_for_testing`"),
         }
     }
 }
