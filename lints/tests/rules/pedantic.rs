@@ -299,3 +299,74 @@ fn an_order_of_main_is_pedantic_against_one_that_only_a_framework_starts() {
     let second = "vendor::route(handle); fn reload() { let _both = (MAP.lock(), CARS.lock()); }";
     assert!(!is_pedantic(&format!("{second} vendor::route(reload)")));
 }
+
+#[test]
+fn a_consumer_whose_task_reports_the_error_is_pedantic() {
+    let text = |task, marker| {
+        format!(
+            "use std::sync::mpsc::{{Receiver, channel}};
+            fn serve(inbox: Receiver<String>) -> Result<(), std::num::ParseIntError> {{
+                for job in inbox {{ println!(\"{{}}\", job.parse::<u8>()?); }}
+                Ok(())
+            }}
+            pub fn print(job: String) {{
+                let (outbox, inbox) = channel();
+                std::thread::spawn(move || {task}); {marker} silent_worker_death
+                let _ = outbox.send(job);
+            }}"
+        )
+    };
+    assert_marked(&text("serve(inbox)", "//~"));
+    assert_marked(&text("if let Err(it) = serve(inbox) { eprintln!(\"{it}\") }", "//~pedantic"));
+}
+
+#[test]
+fn the_last_error_of_c_is_pedantic_and_a_reference_is_not() {
+    assert_marked(
+        "use std::cell::RefCell;
+        thread_local! { static ERROR: RefCell<Vec<u8>> = RefCell::new(Vec::new()); }
+        pub fn last_error() -> *const u8 {
+            ERROR.with(|error| error.borrow().as_ptr()) //~pedantic guarded_data_escape
+        }
+        pub fn first_letter() -> &'static u8 {
+            ERROR.with(|error| unsafe { &*error.borrow().as_ptr() }) //~ guarded_data_escape
+        }",
+    );
+}
+
+#[test]
+fn input_from_far_away_is_pedantic_if_the_program_builds_it_too() {
+    let text = |extra, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            struct Config {{ port: Option<u16> }}
+            pub struct Server {{ config: Config }}
+            impl Server {{
+                pub fn load(text: &str) -> Self {{
+                    Self {{ config: serde_json::from_str(text).unwrap() }}
+                }}
+                {extra}
+                pub fn port(&self) -> u16 {{
+                    self.config.port.unwrap() {marker} unchecked_optional
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("", "//~"));
+    let local = "pub fn local(port: u16) -> Self { Self { config: Config { port: Some(port) } } }";
+    assert_marked(&text(local, "//~pedantic"));
+}
+
+#[test]
+fn an_entry_that_is_put_back_is_pedantic() {
+    assert_marked(
+        "use std::collections::HashMap;
+        use std::sync::{Arc, Mutex};
+        pub struct Node { is_folder: bool, links: Mutex<u32> }
+        pub fn inspect(nodes: &Mutex<HashMap<u64, Arc<Node>>>, id: u64) -> Option<()> {
+            let node = nodes.lock().unwrap().remove(&id)?;
+            if node.is_folder { nodes.lock().unwrap().insert(id, node); } //~pedantic check_then_act
+            None
+        }",
+    );
+}

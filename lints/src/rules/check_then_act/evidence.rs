@@ -1,10 +1,9 @@
 //! Words the findings.
 
 use sharecheck_analyzer::facts::locked_access::StaleUse;
-use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
-use super::hazard::{Consequence, Hazard, is_under_guard_of};
+use super::hazard::{Consequence, Hazard, is_taken_out};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
 use crate::wording::{Terms, describe_at, label};
@@ -22,7 +21,7 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
             format!("`{name}` is read under one {verb} and written back under another"),
             format!("overwrites whatever {rival} wrote in between"),
         ),
-        Consequence::ReplacedEntry if is_taken_out(function, hazard.stale) => (
+        Consequence::ReplacedEntry if is_taken_out(function, hazard) => (
             format!("an entry of `{name}` is taken out under one {verb} and put in under another"),
             format!("replaces what {rival} put there in between"),
         ),
@@ -44,11 +43,6 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
         )
         .label(function.event_span(access.acquisition), format!("{participle} anew here"))
         .labels(remover_label(function, hazard.consequence))
-}
-
-fn is_taken_out(function: Func<'_>, StaleUse { learnt, access }: StaleUse) -> bool {
-    let mut removals = function.changes_by(Actions::SHRINKS);
-    removals.any(|it| it.path == access.data && is_under_guard_of(function, it.event, learnt))
 }
 
 fn remover_label(function: Func<'_>, consequence: Consequence) -> Option<Label> {

@@ -153,7 +153,7 @@ fn message(function: Func<'_>, nesting: &Nesting, conflict: Conflict) -> String 
             "is read again under a read guard, which hangs once a writer waits"
         }
         (Conflict::SameShard, _) => {
-            "is locked for a second key, which hangs when the keys share a shard"
+            "is locked again by key, which hangs if the two keys are equal or share a shard"
         }
         (Conflict::Always, LockKind::Cell | LockKind::AtomicCell) => {
             "is borrowed again while it is still borrowed, which panics"

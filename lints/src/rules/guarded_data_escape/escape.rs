@@ -5,6 +5,7 @@ use sharecheck_analyzer::facts::pointers::{self, PointerUse, UseKind};
 use sharecheck_analyzer::flow::{EventKind, Path, Root, ValueId};
 use sharecheck_analyzer::models::{Class, LockKind};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::StaticKind;
 
 use super::target::Targets;
 use super::{fix, syntax, vetoes};
@@ -71,7 +72,7 @@ fn report(context: &Context<'_>, function: Func<'_>, escape: PointerUse, lock: P
     if let Some(guard) = guard {
         // A cell keeps no thread out, so a raw pointer that is only handed on, as to the kernel,
         // is no worse for outliving the borrow.
-        let is_handed_on = escape.kind != UseKind::Return
+        let is_handed_on = (escape.kind != UseKind::Return || returns_last_error(function, lock))
             && !matches!(function.events[escape.event].kind, EventKind::Deref(_))
             && function.ty(escape.pointer).is_ptr();
         finding = finding
@@ -79,4 +80,11 @@ fn report(context: &Context<'_>, function: Func<'_>, escape: PointerUse, lock: P
             .pedantic(is_handed_on && function.guards[guard].kind == LockKind::Cell);
     }
     finding
+}
+
+/// A raw pointer into a thread-local is how C gives it, and is known to last until the next call.
+fn returns_last_error(function: Func<'_>, lock: Path) -> bool {
+    function.output().is_ptr()
+        && matches!(lock.root, Root::Static(id)
+        if function.defs.statics[id].syntax.kind == StaticKind::ThreadLocal)
 }

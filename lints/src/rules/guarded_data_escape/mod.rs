@@ -23,7 +23,8 @@ pub static RULE: Rule = Rule {
         sent to a thread or used after its guard is gone, by way of a pointer cast, `transmute`, \
         `from_raw_parts`, `as_ptr` or `data_ptr`. Also a type that owns a guard, and whose `&self` \
         method returns the data for longer than `self` lives. With `--pedantic`: a raw \
-        pointer into a `RefCell` that is only stored or passed on, as to the kernel.",
+        pointer into a `RefCell` that is only stored or passed on, as to the kernel, or that is \
+        returned from a thread-local one, as C's last error is.",
     why: "The lock no longer protects the data. The next writer can change, move or free it while \
         it is being read, which is undefined behaviour.",
     bad: "use std::sync::RwLock;

@@ -190,6 +190,19 @@ pub fn is_also_built_with_it(unwrap: Unwrap<'_>) -> bool {
     values_written_out(unwrap).iter().any(is_some)
 }
 
+/// Whether the program gives the field a value of its own in some literal. A parser far away is
+/// then only one of the ways here, and mostly reads back what the program has made.
+pub fn is_also_built(unwrap: Unwrap<'_>) -> bool {
+    let Some(field) = unwrap.declared_field() else { return false };
+    unwrap.function.program.stored_values(field).any(|(maker, event, value)| {
+        matches!(maker.events[event].kind, EventKind::Build { .. })
+            && maker.is_reported()
+            && maker.name() != names::DEFAULT
+            && maker.values[value].kind != ValueKind::Failure
+            && input::is_decided_by_input(maker.defs, field)
+    })
+}
+
 /// Whether it is in the node of a tree that the program builds itself, as a compiler does. Its
 /// passes fill such fields, and serde is only there to dump or cache the tree.
 pub fn is_in_own_tree(unwrap: Unwrap<'_>) -> bool {
