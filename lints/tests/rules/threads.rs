@@ -373,3 +373,60 @@ fn an_update_under_a_read_guard_needs_a_second_updater() {
     check(&text("uses.fetch_add(1, Relaxed)", ""));
     check(&text("total.fetch_add(1, Relaxed)", "//~ write_under_read_lock"));
 }
+
+#[test]
+fn a_task_is_over_after_its_join() {
+    let task = "let task = spawn(move || reset(&other));";
+    check_bump(false, &format!("{task} task.join().unwrap(); bump(&count);"));
+    check_bump(true, &format!("{task} bump(&count); task.join().unwrap();"));
+    check_bump(true, &format!("{task} if rand() {{ task.join().unwrap(); }} bump(&count);"));
+    check_bump(
+        true,
+        "let task = spawn(move || { spawn(move || reset(&other)); }); task.join(); bump(&count);",
+    );
+}
+
+#[test]
+fn a_task_is_over_after_its_scope() {
+    let scope =
+        |inside| format!("std::thread::scope(|s| {{ s.spawn(|| reset(&other)); {inside} }});");
+    check_bump(false, &format!("{} bump(&count);", scope("")));
+    check_bump(false, &format!("loop {{ {} bump(&count); }}", scope("")));
+    check_bump(true, &scope("bump(&count);"));
+    check_bump(true, "std::thread::scope(|_| { spawn(move || reset(&other)); }); bump(&count);");
+}
+
+#[test]
+fn the_closures_of_rayon_meet_only_each_other() {
+    let jobs = |job| format!("use rayon::prelude::*; [1, 2].par_iter().for_each(|_| {job});");
+    check_bump(false, &format!("{} for _ in 0..2 {{ bump(&count); }}", jobs("reset(&other)")));
+    check_bump(true, &jobs("bump(&other)"));
+}
+
+#[test]
+fn a_mere_look_under_a_mutex_overwrites_nothing() {
+    let rival = |use_| format!("spawn(move || {use_}); bump(&count);");
+    check_bump(false, &rival("println!(\"{}\", *other.lock().unwrap())"));
+    check_bump(true, &rival("unknown::renew(&mut other.lock().unwrap())"));
+}
+
+#[test]
+fn each_caller_may_have_a_reason_of_its_own() {
+    let text = |turn, marker| {
+        format!(
+            "use std::sync::Mutex;
+            static TURN: Mutex<()> = Mutex::new(());
+            static COUNT: Mutex<u32> = Mutex::new(0);
+            fn bump() {{
+                let before = *COUNT.lock().unwrap();
+                *COUNT.lock().unwrap() = before + 1; {marker}
+            }}
+            fn main() {{
+                bump();
+                for _ in 0..2 {{ std::thread::spawn(|| {{ let {turn} = TURN.lock(); bump(); }}); }}
+            }}"
+        )
+    };
+    check(&text("_turn", ""));
+    check(&text("_", "//~ check_then_act"));
+}

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callers::{self, Callers};
 use super::closures::{Closures, Runs, lent_around};
+use super::endings::{Ending, scope_of};
 use super::order::any_leads_to;
 use super::{Access, ownership};
 use crate::base::spend;
@@ -36,6 +37,17 @@ struct Ways {
     spawned: Vec<Way>,
     /// In a future of a `join!` or `select!`.
     polled: Vec<Way>,
+    /// In a closure of rayon, which is over when its call returns.
+    parallel: Vec<Way>,
+}
+
+/// Whether a task is started between an event and the access, which can then come after the event.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Spawned {
+    No,
+    /// The event starts it, and the access ends with it.
+    Here,
+    Below,
 }
 
 /// An event from which the access is reached.
@@ -47,41 +59,49 @@ struct Way {
     makes_data: bool,
     /// Where this body makes the data, before the event.
     made_at: Option<EventId>,
+    spawned: Spawned,
 }
 
 impl Ancestry {
     pub(super) fn of(start: Access<'_>, callers: &Callers, closures: &Closures) -> Self {
         let mut found = Self::default();
-        let (mut pending, mut seen) = (vec![(start, false, false)], FxHashSet::default());
-        while let Some((access, is_spawned, makes_data)) = pending.pop() {
+        let (mut pending, mut seen) = (vec![(start, Spawned::No, false)], FxHashSet::default());
+        while let Some((access, spawned, makes_data)) = pending.pop() {
             spend(1);
-            if !seen.insert((access.key(), is_spawned, makes_data)) {
+            if !seen.insert((access.key(), spawned, makes_data)) {
                 continue;
             }
             let Access { function, event, .. } = access;
             let (thread, made_at) = (function.thread(event), made_at(access));
-            // A task is started on the way, so the access can come after the event has ended.
-            let is_spawned = is_spawned || outlasts_its_select(function, event);
+            let spawned =
+                if outlasts_its_select(function, event) { Spawned::Below } else { spawned };
+            let outlasts_call = match spawned {
+                Spawned::Here => scope_of(function, event).is_none(),
+                _ => spawned == Spawned::Below,
+            };
             let (way, ways) = (
-                Way { event, thread, makes_data, made_at },
+                Way { event, thread, makes_data, made_at, spawned },
                 found.ways.entry(function.id).or_default(),
             );
             ways.all.push(way);
-            ways.spawned.extend(is_spawned.then_some(way));
+            ways.spawned.extend((spawned != Spawned::No).then_some(way));
             ways.polled.extend(function.is_polled_with_others(event).then_some(way));
             found.makes_data |= made_at.is_some();
             let has_own_data =
                 makes_data || made_at.is_some_and(|made| function.thread(made) == thread);
 
-            let runs = closures.runs(function, event);
-            if runs == Runs::AtAnyTime || runs == Runs::Repeatedly && is_spawned {
+            let is_parallel = closures.is_parallel(function, event);
+            ways.parallel.extend(is_parallel.then_some(way));
+            let runs = closures.runs_apart_from_rayon(function, event);
+            let is_repeated = runs == Runs::Repeatedly || is_parallel;
+            if runs == Runs::AtAnyTime || is_repeated && spawned != Spawned::No {
                 found.enter_from_outside(makes_data);
             }
             if thread != RegionId::BODY {
                 match function.spawn_of(thread) {
                     Some(event) => pending.push((
                         Access::new(function, event, access.data),
-                        true,
+                        if outlasts_call { Spawned::Below } else { Spawned::Here },
                         has_own_data,
                     )),
                     None => found.enter_from_outside(has_own_data),
@@ -93,7 +113,8 @@ impl Ancestry {
                 }
                 if !found.is_open {
                     let calls = callers.of(function).map(|call| access.at_call(call));
-                    pending.extend(calls.map(|call| (call, is_spawned, has_own_data)));
+                    let spawned = if outlasts_call { Spawned::Below } else { Spawned::No };
+                    pending.extend(calls.map(|call| (call, spawned, has_own_data)));
                 }
             }
             if found.is_open {
@@ -118,10 +139,11 @@ impl Ancestry {
                 own.all.extend(&ways.all);
                 own.spawned.extend(&ways.spawned);
                 own.polled.extend(&ways.polled);
+                own.parallel.extend(&ways.parallel);
             }
         }
         for ways in merged.ways.values_mut() {
-            for list in [&mut ways.all, &mut ways.spawned, &mut ways.polled] {
+            for list in [&mut ways.all, &mut ways.spawned, &mut ways.polled, &mut ways.parallel] {
                 list.sort_unstable();
                 list.dedup();
             }
@@ -163,6 +185,8 @@ impl Ancestry {
             };
             any_outlives(function, &ours.spawned, &theirs.all)
                 || any_outlives(function, &theirs.spawned, &ours.all)
+                || (ours.parallel.iter())
+                    .any(|our| theirs.parallel.iter().any(|their| our.may_share_data_with(*their)))
                 || (ours.polled.iter())
                     .any(|our| theirs.polled.iter().any(|their| is_polled_with(our, their)))
         })
@@ -177,13 +201,23 @@ impl Way {
 
 /// Whether one of the tasks can still be running when the body goes one of the other ways.
 fn any_outlives(function: Func<'_>, tasks: &[Way], others: &[Way]) -> bool {
-    let mut alike = FxHashMap::<_, Vec<_>>::default();
+    // Tasks that are never seen to end are searched from together.
+    let mut alike = FxHashMap::<_, (Vec<_>, _)>::default();
     for &task in tasks {
-        alike.entry(Way { event: EventId::ENTRY, ..task }).or_default().push(task.event);
+        let ending = match task.spawned {
+            Spawned::Here => Ending::of(function, task.event),
+            _ => None,
+        };
+        let event = if ending.is_some() { task.event } else { EventId::ENTRY };
+        alike.entry(Way { event, ..task }).or_insert((Vec::new(), ending)).0.push(task.event);
     }
-    alike.iter().any(|(task, starts)| {
+    alike.iter().any(|(task, (starts, ending))| {
         let (mut of_same_making, mut rest) = (Vec::new(), Vec::new());
-        for other in others.iter().filter(|other| task.may_share_data_with(**other)) {
+        let can_meet = |other: &&Way| {
+            task.may_share_data_with(**other)
+                && !ending.as_ref().is_some_and(|it| it.is_over_at(other.event))
+        };
+        for other in others.iter().filter(can_meet) {
             if other.made_at == task.made_at { &mut of_same_making } else { &mut rest }
                 .push(other.event);
         }

@@ -9,7 +9,8 @@ use crate::defs::FnId;
 use crate::facts::cache::PerKey;
 use crate::facts::tasks::loops_around;
 use crate::flow::{
-    CallPart, Callee, EventId, EventKind, Exit, LentClosure, Region, RegionId, RegionKind, Root,
+    CallPart, Callee, EventId, EventKind, Exit, LentClosure, LoopForm, Region, RegionId,
+    RegionKind, Root,
 };
 use crate::models::{Actions, names};
 use crate::program::Func;
@@ -39,6 +40,13 @@ struct BodyFacts {
 
 impl Closures {
     pub fn runs(&self, function: Func<'_>, event: EventId) -> Runs {
+        match self.is_parallel(function, event) {
+            true => Runs::AtAnyTime,
+            false => self.runs_apart_from_rayon(function, event),
+        }
+    }
+
+    pub fn runs_apart_from_rayon(&self, function: Func<'_>, event: EventId) -> Runs {
         if self.is_loose(function, event) {
             return Runs::AtAnyTime;
         }
@@ -51,7 +59,8 @@ impl Closures {
     /// The flow runs the closures of rayon in turn, as those of any iterator.
     pub fn is_parallel(&self, function: Func<'_>, event: EventId) -> bool {
         let is_in_closure = function.frame(event) != RegionId::BODY
-            || loops_around(function, event).next().is_some();
+            || loops_around(function, event)
+                .any(|it| function.loop_form(it) == Some(LoopForm::Each));
         is_in_closure && self.facts_of(function).uses_rayon
     }
 
@@ -73,9 +82,7 @@ impl Closures {
             }
             _ => false,
         };
-        self.is_parallel(function, event)
-            || function.part_of(event) == CallPart::Lazy
-            || function.regions_around(event).any(is_loose)
+        function.part_of(event) == CallPart::Lazy || function.regions_around(event).any(is_loose)
     }
 
     /// What a helper does with a closure, by itself or through further helpers.
@@ -96,6 +103,7 @@ impl Closures {
                 let mut around_task = around.skip_while(|it| it.thread == helper.thread(call));
                 if is_on_task && (calls.len() > 1 || around_task.any(is_loop))
                     || helper.regions[helper.thread(call)].kind == RegionKind::Deferred
+                    || self.is_parallel(helper, call)
                     || self.is_loose(helper, call)
                     || self.facts_of(helper).given_away.contains(&Root::Param(param))
                 {

@@ -6,6 +6,7 @@
 mod ancestry;
 mod callers;
 mod closures;
+mod endings;
 mod escapes;
 mod exclusions;
 mod identity;
@@ -37,7 +38,7 @@ use crate::base::spend;
 use crate::defs::{AdtId, FnId};
 use crate::flow::{EventId, Path, RegionId, Root};
 use crate::models::Mode;
-use crate::program::{Func, Site};
+use crate::program::{Func, Program, Site};
 
 /// Something that an event does to some data.
 #[derive(Clone, Copy)]
@@ -81,6 +82,8 @@ pub struct Concurrency {
 
 /// Longer paths only come from recursion, where following them would not end.
 const FOLLOWED_STEPS: usize = 12;
+/// Each pair of calls costs a question, so more than these are only judged together.
+const SEPARATE_CALLS: usize = 6;
 
 impl<'a> Access<'a> {
     pub fn new(function: Func<'a>, event: EventId, data: Path) -> Self {
@@ -107,6 +110,29 @@ impl Concurrency {
     /// The one question, for two accesses to one lock. That lock itself keeps neither out, since
     /// waiting for it counts. An access may be asked about together with itself.
     pub fn may_run_together(&self, first: Access<'_>, second: Access<'_>) -> bool {
+        if !self.lack_common_reason(first, second) {
+            return false;
+        }
+        let (ours, theirs) = (self.at_each_call(first), self.at_each_call(second));
+        ours.iter().any(|&our| theirs.iter().any(|&their| self.lack_common_reason(our, their)))
+    }
+
+    /// The access as each caller makes it, if there are a few that may have reasons of their own.
+    fn at_each_call<'a>(&self, access: Access<'a>) -> Vec<Access<'a>> {
+        let Access { function, event, .. } = access;
+        let calls: Vec<_> = self.callers.of(function).take(SEPARATE_CALLS + 1).collect();
+        let is_as_called = function.runs_inline(event)
+            && !function.is_polled_with_others(event)
+            && self.closures.runs(function, event) == Runs::AsShown
+            && !self.callers.has_unseen(function);
+        match is_as_called && (2..=SEPARATE_CALLS).contains(&calls.len()) {
+            true => calls.into_iter().map(|call| access.at_call(call)).collect(),
+            false => vec![access],
+        }
+    }
+
+    /// Whether no one reason keeps the two apart on all the ways that lead to them.
+    fn lack_common_reason(&self, first: Access<'_>, second: Access<'_>) -> bool {
         let program = first.function.program;
         self.alone(first).is_none()
             && self.alone(second).is_none()
@@ -311,6 +337,12 @@ impl Concurrency {
     pub fn is_ever_written(&self, access: Access<'_>) -> bool {
         let users = self.users.of(access.function, access.data, &self.callers);
         users.certain.iter().any(|user| user.mode == Mode::Write)
+    }
+
+    /// Whether a use takes the lock to write, and is not seen to do no more than look at the data.
+    pub fn may_write(&self, program: &Program<'_>, user: &LockUse) -> bool {
+        let only_looks = |function| self.users.only_looks(function, user.lock);
+        user.mode == Mode::Write && !program.function(user.site.function).is_some_and(only_looks)
     }
 
     /// A place that can wait to write the lock while an access reads it.

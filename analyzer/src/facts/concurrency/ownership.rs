@@ -29,7 +29,8 @@ pub fn is_owned_outright(function: Func<'_>, path: Path) -> bool {
 pub(super) fn owning_parameter(function: Func<'_>, path: Path) -> Option<(Ty, bool)> {
     let Root::Param(index) = path.root else { return None };
     let param = *function.params().get(index as usize)?;
-    let param = if param.class() == Class::Transparent { param.arg(0) } else { param };
+    let is_around_value = matches!(param.class(), Class::Transparent | Class::Boxed);
+    let param = if is_around_value { param.arg(0) } else { param };
     let own = if param.head() == (Head::Ref { mutable: true }) { param.arg(0) } else { param };
     let is_owner = |ty: Ty| match path.fields().next() {
         Some(field) => ty.adt() == Some(function.defs.fields[field].adt),

@@ -62,9 +62,7 @@ impl Phases<'_> {
     pub fn type_being_built_alone(self, function: Func<'_>, event: EventId) -> Option<AdtId> {
         self.common_end(function, event, |function, event| {
             let mut earlier = function.live_events().take_while(|(at, _)| *at < event);
-            if !function.runs_inline(event)
-                || earlier.any(|(_, it)| matches!(it.kind, EventKind::Spawn { .. }))
-            {
+            if !function.runs_inline(event) || earlier.any(|(at, _)| starts_task(function, at)) {
                 return Link::Breaks;
             }
             function.constructed_type().map_or(Link::GoesOn, Link::EndsIn)
@@ -157,4 +155,11 @@ impl Phases<'_> {
         }
         common
     }
+}
+
+/// By itself, or in the function that it calls.
+fn starts_task(function: Func<'_>, event: EventId) -> bool {
+    let has_task = |callee: Func<'_>| callee.regions.iter().any(|it| it.kind == RegionKind::Task);
+    matches!(function.events[event].kind, EventKind::Spawn { .. })
+        || function.called_function(event).is_some_and(has_task)
 }

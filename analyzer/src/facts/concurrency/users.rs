@@ -8,9 +8,10 @@ use super::Access;
 use super::ancestry::Ancestry;
 use super::callers::Callers;
 use super::identity::{Comparison, Identity, Relation};
+use crate::defs::FnId;
 use crate::facts::cache::{Cached, PerKey};
-use crate::flow::{Path, Root};
-use crate::models::{Actions, Mode};
+use crate::flow::{Callee, Event, EventId, EventKind, Guard, Path, Root, ValueId};
+use crate::models::{Actions, LockKind, Mode};
 use crate::program::{Func, Program, Site, Slot};
 use crate::syntax::Visibility;
 use crate::types::Head;
@@ -39,6 +40,7 @@ pub(super) struct UsersOfLock {
 pub(super) struct Users {
     all: Cached<Index>,
     by_lock: PerKey<Identity, Arc<UsersOfLock>>,
+    lookers: PerKey<(FnId, Path), bool>,
 }
 
 struct Index {
@@ -53,6 +55,11 @@ impl Users {
             return Arc::new(UsersOfLock { is_open: true, ..UsersOfLock::default() });
         };
         self.by_lock.get(identity, || Arc::new(self.find(function.program, identity, callers)))
+    }
+
+    /// Whether all that a body does with a lock's data is known, and changes none of it.
+    pub fn only_looks(&self, function: Func<'_>, lock: Path) -> bool {
+        self.lookers.get((function.id, lock), || only_looks(function, lock))
     }
 
     fn find(&self, program: &Program<'_>, identity: Identity, callers: &Callers) -> UsersOfLock {
@@ -72,6 +79,27 @@ impl Users {
         users.is_open = !own.origins().are_all_known || own.origins().passed.iter().any(is_open);
         users
     }
+}
+
+fn only_looks(function: Func<'_>, lock: Path) -> bool {
+    let is_data = |&value: &ValueId| {
+        let path = function.path(value);
+        path.lock().is_some() && path.starts_with(lock) && path != lock
+    };
+    let is_harmless = |(event, details): (EventId, &Event)| match details.kind {
+        EventKind::Call { callee: Callee::Modelled(..), .. } => {
+            function.effects_at(event).iter().all(|effect| !effect.path.starts_with(lock))
+        }
+        EventKind::Assign { target, .. } => !is_data(&target),
+        EventKind::Call { .. } | EventKind::Invoke { .. } => {
+            !function.passed(event).iter().any(is_data)
+        }
+        _ => true,
+    };
+    let is_plain_lock = |guard: &Guard| guard.lock == lock && guard.kind != LockKind::Sharded;
+    function.guards.iter().any(is_plain_lock)
+        && function.interface.guards.is_empty()
+        && function.live_events().all(is_harmless)
 }
 
 fn is_public(program: &Program<'_>, slot: Slot, callers: &Callers) -> bool {

@@ -95,6 +95,8 @@ pub const REJECTING_MACROS: Names = Names(&["panic", "assert"]);
 // Threads.
 
 pub const MAIN: &str = "main";
+/// Of the calls on a handle, the one that only returns once its thread has ended.
+pub const JOIN: &str = "join";
 /// How the methods start that make a parallel iterator, and the calls that run closures at once.
 pub const PARALLEL_PREFIXES: Names = Names(&["par_", "into_par_"]);
 pub const PARALLEL_CALLS: Names = Names(&["join", "join_context", "broadcast"]);

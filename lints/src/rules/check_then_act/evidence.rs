@@ -12,6 +12,7 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
     let StaleUse { learnt, access } = hazard.stale;
     let name = describe_at(function, access.data, access.event);
     let Terms { verb, participle, rival, .. } = Terms::of_acquisition(function, access.acquisition);
+    let is_put_back = is_taken_out(function, hazard);
     let (message, outcome) = match hazard.consequence {
         Consequence::Panic { .. } => (
             format!("`{name}` is checked under one {verb} and relied on under another"),
@@ -21,7 +22,7 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
             format!("`{name}` is read under one {verb} and written back under another"),
             format!("overwrites whatever {rival} wrote in between"),
         ),
-        Consequence::ReplacedEntry if is_taken_out(function, hazard) => (
+        Consequence::ReplacedEntry if is_put_back => (
             format!("an entry of `{name}` is taken out under one {verb} and put in under another"),
             format!("replaces what {rival} put there in between"),
         ),
@@ -43,6 +44,8 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
         )
         .label(function.event_span(access.acquisition), format!("{participle} anew here"))
         .labels(remover_label(function, hazard.consequence))
+        // Whoever takes an entry out mostly owns its key until it is back.
+        .pedantic(is_put_back)
 }
 
 fn remover_label(function: Func<'_>, consequence: Consequence) -> Option<Label> {

@@ -140,10 +140,10 @@ fn judge(
         matches!(hazard.consequence, Consequence::LostUpdate)
             && lost_updates::protecting_read_guard(context.facts, function, hazard.stale).is_some()
     })?;
-    // Whoever takes an entry out mostly owns its key until it is back.
-    let is_pedantic = hazard::is_taken_out(function, hazard)
+    let finding = evidence::finding(context, function, hazard);
+    let is_pedantic = finding.pedantic
         || rivals::is_within_one_loop(&context.facts.concurrency, function, hazard);
-    Some(evidence::finding(context, function, hazard).pedantic(is_pedantic))
+    Some(finding.pedantic(is_pedantic))
 }
 
 static UNDER_READ_GUARD: Veto = Veto {

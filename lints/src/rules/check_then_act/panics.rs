@@ -156,6 +156,10 @@ pub fn first() -> u16 {
     }
     PORTS.lock().unwrap()[0]
 }
+
+pub fn open(port: u16) {
+    PORTS.lock().unwrap().push(port);
+}
 ",
 };
 

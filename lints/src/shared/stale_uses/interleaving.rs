@@ -38,7 +38,7 @@ pub fn others_can_write(
     candidate.unless(&CALLED_UNDER_LOCK, || {
         concurrency.held_by_every_caller(access).iter().any(|held| held.mode == Mode::Write)
     })?;
-    let writes = |user: &LockUse| user.mode == Mode::Write;
+    let writes = |user: &LockUse| concurrency.may_write(access.function.program, user);
     candidate.unless(&NO_OTHER_WRITER, || concurrency.company(access, writes) == Company::Nobody)
 }
 
