@@ -356,3 +356,34 @@ fn a_lent_option_that_is_found_empty_holds_no_guard() {
     assert_marked(&text("return;", ""));
     assert_marked(&text("", "//~ double_lock"));
 }
+
+#[test]
+fn a_derived_default_decides_a_field_that_is_left_out() {
+    let text = |derive, options, marker| {
+        format!(
+            "{HEAD}
+            {derive}
+            pub struct Options {{ counts: bool, is_upper: bool }}
+            fn banner(ids: &Mutex<u32>, options: &Options) {{
+                if options.counts {{ drop(ids.lock()); }}
+            }}
+            pub fn rotate(ids: &Mutex<u32>) {{
+                let _ids = ids.lock().unwrap();
+                banner(ids, &{options}); {marker}
+            }}"
+        )
+    };
+    let (derived, left_out) =
+        ("#[derive(Default)]", "Options { is_upper: true, ..Default::default() }");
+    let written = "impl Default for Options {
+        fn default() -> Self { Self { counts: true, is_upper: true } }
+    }";
+    assert_marked(&text(derived, left_out, ""));
+    assert_marked(&text(derived, "Options::default()", ""));
+    assert_marked(&text(
+        derived,
+        "Options { counts: true, ..Default::default() }",
+        "//~ double_lock",
+    ));
+    assert_marked(&text(written, left_out, "//~ double_lock"));
+}

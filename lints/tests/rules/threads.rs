@@ -8,7 +8,7 @@ use crate::support::markers::assert_markers;
 
 #[track_caller]
 fn check(text: &str) {
-    let sources = library_using("dashmap rayon tokio", text);
+    let sources = library_using("dashmap ratatui rayon tokio", text);
     assert_markers(&sources, &UserModels::default(), true);
 }
 
@@ -429,4 +429,14 @@ fn each_caller_may_have_a_reason_of_its_own() {
     };
     check(&text("_turn", ""));
     check(&text("_", "//~ check_then_act"));
+}
+
+#[test]
+fn a_closure_for_an_error_or_a_frame_runs_in_place() {
+    let frame = "fn show(mut screen: ratatui::DefaultTerminal, count: &Mutex<u32>) {
+        loop { screen.draw(|_| bump(count)); reset(count); }
+    }";
+    check_bump(false, &format!("{frame} show(ratatui::init(), &count);"));
+    check_bump(false, "unknown::read().with_context(|| bump(&count));");
+    check_bump(true, "unknown::read().on_change(move || bump(&count));");
 }

@@ -16,7 +16,7 @@ const PARAMS: &str = "count: &Arc<Mutex<u32>>, gate: &Arc<Mutex<()>>";
 
 /// What sharecheck reads. The run has `RUNTIME` in its place.
 const ITEMS: &str = "use std::sync::{Arc, Mutex};
-use std::thread::spawn;
+use std::thread::{scope, spawn, spawn as start};
 fn bump(count: &Arc<Mutex<u32>>) {
     let before = *count.lock().unwrap();
     *count.lock().unwrap() = before + 1;
@@ -50,6 +50,14 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
     let thread = std::thread::spawn(move || { LINEAGE.set(inherited); work() });
     THREADS.lock().unwrap().push(thread);
 }
+/// A thread that is waited for at once orders the uses as a call does.
+struct Awaited;
+impl Awaited {
+    fn join(self) {}
+    fn spawn(&self, work: impl FnOnce()) { work() }
+}
+fn start(work: impl FnOnce()) -> Awaited { work(); Awaited }
+fn scope(inside: impl FnOnce(&Awaited)) { inside(&Awaited) }
 struct Gated;
 impl Drop for Gated { fn drop(&mut self) { IS_GATED.set(false) } }
 fn under_gate() -> Gated { IS_GATED.set(true); Gated }
@@ -77,7 +85,7 @@ fn judge(main: fn()) {
     let raced: Vec<_> = uses.iter().filter(|first| uses.iter().any(|second| meet(first, second))).collect();
     // Two steps under an outer lock are taken to be safe, even from a writer that does without it.
     let is_taken_as_safe = !raced.is_empty() && raced.iter().all(|it| it.is_gated);
-    // One reason has to hold for all calls: start-up for some and a lock for others is not seen.
+    // Start-up for some calls and a lock for others is only seen among the direct callers.
     let has_two_reasons = raced.is_empty() && uses.iter().any(|it| !it.is_gated)
         && uses.iter().any(|first| uses.iter().any(|second| overlap(first, second)));
     if is_taken_as_safe || has_two_reasons { println!("either") } else { println!("{}", !raced.is_empty()) }
@@ -96,7 +104,9 @@ const PLAIN: [&str; 7] = [
 ];
 
 /// Ways to other threads and other instances that a wrong "cannot happen" could overlook.
-const INDIRECT: [&str; 11] = [
+const INDIRECT: [&str; 13] = [
+    "{ $C start(move || { $R $S }).join(); }",
+    "scope(|threads| { threads.spawn(|| { $S }); });",
     "twice(|| { $S });",
     "[0, 1].iter().for_each(|_| { $S });",
     "{ let work = || { $S }; work(); work(); }",

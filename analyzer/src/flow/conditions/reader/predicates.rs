@@ -33,6 +33,10 @@ impl<'f> Reader<'f> {
         Self { predicates: Some(Predicates { types, flows, depth_left: PREDICATE_DEPTH }), ..self }
     }
 
+    pub(super) fn types(&self) -> Option<&'f Types<'f>> {
+        Some(self.predicates?.types)
+    }
+
     /// What it takes for the result of a call to be this. Of any other value it says nothing.
     pub(super) fn read_predicate(&self, verdict: ValueId, truth: bool) -> Option<Condition> {
         let Some((call, callee)) = self.predicate_behind(verdict) else {

@@ -3,10 +3,10 @@
 use super::places::is_payload;
 use super::{Reader, Subject};
 use crate::flow::conditions::{Answers, Claim, Condition, Constant, Question};
-use crate::flow::{EventId, EventKind, Path, Step, ValueId, ValueKind};
-use crate::models::Class;
+use crate::flow::{Callee, EventId, EventKind, Path, Step, ValueId, ValueKind};
+use crate::models::{Class, names};
 use crate::syntax::{BinaryOp, Order};
-use crate::types::Head;
+use crate::types::{Head, Ty};
 
 impl Reader<'_> {
     pub(super) fn read_result(&self, subject: Subject, answers: Answers) -> Option<Condition> {
@@ -42,6 +42,11 @@ impl Reader<'_> {
                 && self.count_computed_value() =>
             {
                 self.read(inner, answers)
+            }
+            _ if let Some(holds) =
+                self.derived_default(&subject).and_then(|it| it.is_among(answers)) =>
+            {
+                holds.then_some(Condition::ALWAYS)
             }
             _ if subject.steps.is_empty()
                 && answers.question == Question::Truth
@@ -97,6 +102,33 @@ impl Reader<'_> {
         // What is only pointed at may have changed since.
         let at = if flow.ty(value).is_ref() { subject.at } else { built.at };
         Some(Subject { value, steps: steps.into(), at })
+    }
+
+    /// What a derived `Default` gives a field: of its own result, or of a literal that leaves it out.
+    fn derived_default(&self, subject: &Subject) -> Option<Constant> {
+        let (flow, &[Step::Field { id, .. }]) = (self.flow, &subject.steps[..]) else {
+            return None;
+        };
+        let default = match flow.values[subject.value].kind {
+            ValueKind::Aggregate(_) if self.part_as_built(subject).is_some() => return None,
+            ValueKind::Aggregate(parts) => *flow.list(parts).last()?,
+            _ => subject.value,
+        };
+        let ValueKind::Call(call) = flow.values[default].kind else { return None };
+        let EventKind::Call { callee: Callee::Unknown(name, _), .. } = flow.events[call].kind
+        else {
+            return None;
+        };
+        let types = self.types()?;
+        let derives = &types.defs.owner_of(id).syntax.certain_derives;
+        if name != names::DEFAULT || !derives.iter().any(|it| it == names::DEFAULT_TRAIT) {
+            return None;
+        }
+        match types.of_field(id) {
+            ty if ty == Ty::BOOL => Some(Constant::Bool(false)),
+            ty if ty == Ty::NUMBER => Some(Constant::Number(0)),
+            ty => (ty.class() == Class::Option).then_some(Constant::Present(false)),
+        }
     }
 
     /// A `bool` that was computed from other values.
