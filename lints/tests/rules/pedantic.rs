@@ -356,17 +356,3 @@ fn input_from_far_away_is_pedantic_if_the_program_builds_it_too() {
     let local = "pub fn local(port: u16) -> Self { Self { config: Config { port: Some(port) } } }";
     assert_marked(&text(local, "//~pedantic"));
 }
-
-#[test]
-fn an_entry_that_is_put_back_is_pedantic() {
-    assert_marked(
-        "use std::collections::HashMap;
-        use std::sync::{Arc, Mutex};
-        pub struct Node { is_folder: bool, links: Mutex<u32> }
-        pub fn inspect(nodes: &Mutex<HashMap<u64, Arc<Node>>>, id: u64) -> Option<()> {
-            let node = nodes.lock().unwrap().remove(&id)?;
-            if node.is_folder { nodes.lock().unwrap().insert(id, node); } //~pedantic check_then_act
-            None
-        }",
-    );
-}

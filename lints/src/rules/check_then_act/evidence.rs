@@ -1,9 +1,10 @@
 //! Words the findings.
 
 use sharecheck_analyzer::facts::locked_access::StaleUse;
+use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
-use super::hazard::{Consequence, Hazard, is_taken_out};
+use super::hazard::{Consequence, Hazard, is_under_guard_of};
 use crate::finding::{Finding, Label};
 use crate::rule::Context;
 use crate::wording::{Terms, describe_at, label};
@@ -12,7 +13,6 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
     let StaleUse { learnt, access } = hazard.stale;
     let name = describe_at(function, access.data, access.event);
     let Terms { verb, participle, rival, .. } = Terms::of_acquisition(function, access.acquisition);
-    let is_put_back = is_taken_out(function, hazard);
     let (message, outcome) = match hazard.consequence {
         Consequence::Panic { .. } => (
             format!("`{name}` is checked under one {verb} and relied on under another"),
@@ -22,7 +22,7 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
             format!("`{name}` is read under one {verb} and written back under another"),
             format!("overwrites whatever {rival} wrote in between"),
         ),
-        Consequence::ReplacedEntry if is_put_back => (
+        Consequence::ReplacedEntry if is_taken_out(function, hazard.stale) => (
             format!("an entry of `{name}` is taken out under one {verb} and put in under another"),
             format!("replaces what {rival} put there in between"),
         ),
@@ -44,8 +44,11 @@ pub fn finding(context: &Context<'_>, function: Func<'_>, hazard: Hazard) -> Fin
         )
         .label(function.event_span(access.acquisition), format!("{participle} anew here"))
         .labels(remover_label(function, hazard.consequence))
-        // Whoever takes an entry out mostly owns its key until it is back.
-        .pedantic(is_put_back)
+}
+
+fn is_taken_out(function: Func<'_>, StaleUse { learnt, access }: StaleUse) -> bool {
+    let mut removals = function.changes_by(Actions::SHRINKS);
+    removals.any(|it| it.path == access.data && is_under_guard_of(function, it.event, learnt))
 }
 
 fn remover_label(function: Func<'_>, consequence: Consequence) -> Option<Label> {

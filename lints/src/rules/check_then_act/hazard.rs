@@ -2,7 +2,6 @@
 
 use sharecheck_analyzer::facts::locked_access::StaleUse;
 use sharecheck_analyzer::flow::EventId;
-use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::{Func, Site};
 
 #[derive(Clone, Copy)]
@@ -20,15 +19,6 @@ pub enum Consequence {
     LostUpdate,
     ReplacedEntry,
     PassedLimit,
-}
-
-/// Whether the first step removes an entry, as against finding none.
-pub fn is_taken_out(function: Func<'_>, Hazard { stale, consequence }: Hazard) -> bool {
-    matches!(consequence, Consequence::ReplacedEntry)
-        && function.changes_by(Actions::SHRINKS).any(|removal| {
-            removal.path == stale.access.data
-                && is_under_guard_of(function, removal.event, stale.learnt)
-        })
 }
 
 /// Whether the guard that an acquisition gave is alive at an event.

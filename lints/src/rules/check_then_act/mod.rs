@@ -36,8 +36,7 @@ pub static RULE: Rule = Rule {
         insert that can replace a handle, channel, task or address that is already in use, or \
         growth past a limit for which the function returns an error. Also a \
         changed copy of what an `ArcSwap` held that is put back with `store`. With `--pedantic`: \
-        where the only rival is another run of the same loop, which one spawn starts; and \
-        an entry that is taken out and then put back.",
+        where the only rival is another run of the same loop, which one spawn starts.",
     why: "Between the two acquisitions any other thread can change the data. Each step is locked, \
         but the two together are a race.",
     bad: "use std::sync::Mutex;
@@ -140,10 +139,8 @@ fn judge(
         matches!(hazard.consequence, Consequence::LostUpdate)
             && lost_updates::protecting_read_guard(context.facts, function, hazard.stale).is_some()
     })?;
-    let finding = evidence::finding(context, function, hazard);
-    let is_pedantic = finding.pedantic
-        || rivals::is_within_one_loop(&context.facts.concurrency, function, hazard);
-    Some(finding.pedantic(is_pedantic))
+    let is_pedantic = rivals::is_within_one_loop(&context.facts.concurrency, function, hazard);
+    Some(evidence::finding(context, function, hazard).pedantic(is_pedantic))
 }
 
 static UNDER_READ_GUARD: Veto = Veto {

@@ -548,6 +548,11 @@ fn a_found_parent_is_no_missing_child() {
                 if self.node(parent)?.is_folder { self.0.lock().unwrap().insert(id, node); }
                 None
             }
+            pub fn inspect(&self, id: u64) -> Option<()> {
+                let node = self.0.lock().unwrap().remove(&id)?;
+                if node.is_folder { self.0.lock().unwrap().insert(id, node); } //~ check_then_act
+                None
+            }
             pub fn ensure(&self, id: u64, node: Arc<Node>) {
                 if self.node(id).is_none() {
                     self.0.lock().unwrap().insert(id, node); //~ check_then_act
