@@ -104,7 +104,7 @@ impl Reader<'_> {
         Some(Subject { value, steps: steps.into(), at })
     }
 
-    /// What a derived `Default` gives a field: of its own result, or of a literal that leaves it out.
+    /// What a derived `Default` gives a field, also through a literal that leaves the field out.
     fn derived_default(&self, subject: &Subject) -> Option<Constant> {
         let (flow, &[Step::Field { id, .. }]) = (self.flow, &subject.steps[..]) else {
             return None;
