@@ -186,3 +186,11 @@ fn a_lock_cycle_counts_once_the_product_takes_both_orders() {
     project.append("src/lib.rs", &format!("pub mod mock {{ {} }}", locking("third", "a", "b")));
     project.run("--since HEAD").exits(0).says(LEFT_OUT);
 }
+
+#[test]
+fn a_function_may_be_named_for_testing() {
+    let project = Project::library(&QUEUES.replace("queues", "queues_for_testing"));
+    project.run("").exits(0).says(LEFT_OUT);
+    project.run("--all-targets").exits(1);
+    Project::library(&QUEUES.replace("queues", "queues_for_test")).run("").exits(1);
+}

@@ -96,6 +96,30 @@ impl Callback {
     }
 }
 
+pub(super) fn are_all_own(code: Code<'_>, collection: Path) -> bool {
+    let (types, mut seen) = (code.types, FxHashSet::default());
+    let mut pending = match (collection.last_field(), collection.root) {
+        (Some(field), _) => vec![(Place::Field(field), types.of_field(field))],
+        (None, Root::Static(id)) => vec![(Place::Static(id), types.of_static(id))],
+        _ => return false,
+    };
+    let mut has_any = false;
+    while let Some((place, ty)) = pending.pop() {
+        if let Some(adt) = ty.innermost().adt() {
+            let fields = types.defs.adts[adt].fields.iter().filter(|&&field| seen.insert(field));
+            let fields = fields.map(|&field| (Place::Field(field), types.of_field(field)));
+            pending.extend(fields.filter(|&(_, ty)| types.owns_closure(ty)));
+            continue;
+        }
+        let found = Callbacks::find(code, place);
+        if !found.is_whole || found.all.is_empty() {
+            return false;
+        }
+        has_any = true;
+    }
+    has_any
+}
+
 fn kept(flow: &Flow, value: ValueId) -> Option<KeptClosure> {
     flow.kept_closures.iter().copied().find(|closure| closure.value == value)
 }

@@ -184,6 +184,11 @@ impl<'w> Program<'w> {
         closures.is_whole && (!closures.all.is_empty() || closures.field.is_some_and(is_own))
     }
 
+    /// Whether each closure in a collection, or in the structs that it holds, is written in view.
+    pub fn keeps_only_own_closures(&self, collection: Path) -> bool {
+        callbacks::are_all_own(self.code(), collection)
+    }
+
     /// Every call that installs a panic hook.
     pub fn panic_hooks(&self) -> &[Site] {
         &self.index.panic_hooks

@@ -356,3 +356,21 @@ fn input_from_far_away_is_pedantic_if_the_program_builds_it_too() {
     let local = "pub fn local(port: u16) -> Self { Self { config: Config { port: Some(port) } } }";
     assert_marked(&text(local, "//~pedantic"));
 }
+
+#[test]
+fn a_struct_for_several_parts_of_a_reply_is_pedantic() {
+    let text = |related, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            struct Game {{ name: Option<String> }}
+            #[derive(serde::Deserialize)]
+            struct Reply {{ game: Game, related: Vec<{related}> }}
+            pub async fn name(response: reqwest::Response) -> Result<String, reqwest::Error> {{
+                let reply: Reply = response.json().await?;
+                Ok(reply.game.name.unwrap()) {marker} unchecked_optional
+            }}"
+        )
+    };
+    assert_marked(&text("u32", "//~"));
+    assert_marked(&text("Game", "//~pedantic"));
+}

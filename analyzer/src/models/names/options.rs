@@ -42,6 +42,8 @@ pub const DESERIALIZERS: Names = Names(&[
     "from_reader",
     "from_value",
 ]);
+/// Of those, the ones that read the reply of an HTTP server.
+pub const REPLY_READERS: Names = Names(&["json", "into_json"]);
 pub const SERIALIZE_DERIVE: &str = "Serialize";
 /// Methods that give a std `Option` by value, whatever kind of option they are called on.
 pub const OPTION_SHARED_VIEW: &str = "as_ref";
@@ -151,6 +153,7 @@ pub const BUILT_IN_KINDS: Names = Names(&[
 /// The paths in those that it always sends, since it demands them or gives them a default. An
 /// empty name stands for an element.
 pub const ALWAYS_SENT: &[&[&str]] = &[
+    &["metadata"],
     &["spec"],
     &["status"],
     &["status", "phase"],

@@ -1,15 +1,11 @@
 //! A removed value that owns a closure, and the handles which that closure may have captured.
 
-use rustc_hash::FxHashSet;
-use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::concurrency::Access;
 use sharecheck_analyzer::facts::waits::Need;
-use sharecheck_analyzer::flow::{
-    EventId, EventKind, Implied, Path, Root, Step, ValueId, ValueKind,
-};
-use sharecheck_analyzer::models::{Actions, Class};
+use sharecheck_analyzer::flow::{EventId, EventKind, Implied, Root, Step, ValueId};
+use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::types::{Head, Ty};
+use sharecheck_analyzer::types::Ty;
 
 use super::Callback;
 use crate::rule::Context;
@@ -21,61 +17,15 @@ const CALLS_IN_DESTRUCTOR: usize = 3;
 pub fn locking_handle<'a>(context: &Context<'a>, callback: Callback<'a>) -> Option<Need<'a>> {
     let access = Access::new(callback.function, callback.event, callback.lock.guard.lock);
     // A single slot mostly holds the library's own closure, or is still being set up.
-    let is_registered = callback.code.subject.collection().is_some();
-    if !is_registered
-        || !drops_locked_data(callback)
-        || holds_only_own_closures(callback)
+    let collection = callback.code.subject.collection()?;
+    if !drops_locked_data(callback)
+        || context.facts.program.keeps_only_own_closures(collection)
         || context.facts.concurrency.alone(access).is_some()
     {
         return None;
     }
     let destructors = context.facts.supplied.public_destructors(context.facts.program);
     destructors.filter_map(|it| callback.lock.needed_by(it)).find(|&need| is_of_handle(need))
-}
-
-/// Whether each closure that is put into the collection is written in the library itself.
-fn holds_only_own_closures(callback: Callback<'_>) -> bool {
-    let mut pending = additions(callback);
-    let (mut has_own, mut seen) = (false, FxHashSet::default());
-    while let Some((user, added)) = pending.pop() {
-        spend(1);
-        for part in user.contents(added) {
-            match user.values[user.first_source(part)].kind {
-                ValueKind::Thunk(_) => has_own = true,
-                ValueKind::Aggregate(_) | ValueKind::Either(_) | ValueKind::Failure => {}
-                _ if !may_hold_closure(user, user.ty(part)) => {}
-                ValueKind::Param(index) if !user.is_public() => {
-                    let calls = seen.insert((user.id, index)).then(|| user.possible_callers());
-                    pending.extend(calls.into_iter().flatten().filter_map(|(caller, call)| {
-                        Some((caller, *caller.arguments(call).get(index as usize)?))
-                    }));
-                }
-                _ => return false,
-            }
-        }
-    }
-    has_own
-}
-
-/// What the users of the lock put into the collection that the dropped value comes from.
-fn additions<'a>(Callback { function, code, lock, .. }: Callback<'a>) -> Vec<(Func<'a>, ValueId)> {
-    let in_lock = |path: Path| Some(&path.steps[path.lock()?.steps.len()..]);
-    let Some(collection) = code.subject.collection().and_then(in_lock) else { return Vec::new() };
-    let mut all = Vec::new();
-    for found in lock.concurrency.certain_users(function, lock.guard.lock) {
-        let Some(user) = function.program.function(found.site.function) else { continue };
-        let calls = user.calls_that(Actions::GROWS).filter(|call| {
-            let target = user.path(call.target);
-            target.lock() == Some(found.lock) && in_lock(target) == Some(collection)
-        });
-        all.extend(calls.filter_map(|call| Some((user, *call.args.last()?))));
-    }
-    all
-}
-
-fn may_hold_closure(function: Func<'_>, ty: Ty) -> bool {
-    function.types.owns_closure(ty)
-        || ty.mentions(&|part| matches!(part.head(), Head::Callable | Head::Param(_)))
 }
 
 /// As against the owner, which has made the lock, and lives as long as anything is in it.

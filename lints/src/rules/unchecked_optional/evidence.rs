@@ -207,8 +207,10 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
         (Cause::Outside(origin), true) => {
             (reason_for(origin), COMES_IN, objections::TO_NONE_AT_FIRST)
         }
-        (Cause::Parsed, false) => (DESERIALIZED, COMES_IN, objections::TO_DESERIALIZED_INPUT),
-        (Cause::Parsed, true) => (DESERIALIZED, COMES_IN, objections::TO_COPIED_INPUT),
+        (Cause::Parsed { .. }, false) => {
+            (DESERIALIZED, COMES_IN, objections::TO_DESERIALIZED_INPUT)
+        }
+        (Cause::Parsed { .. }, true) => (DESERIALIZED, COMES_IN, objections::TO_COPIED_INPUT),
         (Cause::Lookup | Cause::Missing, _) => {
             let reason = "it is filled from a lookup that can fail";
             (reason, "`None` when the key is not there", objections::TO_COPIED_INPUT)
@@ -219,11 +221,12 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
         false => format!("{message}, in `{}`", function.name()),
     };
     // The type that copies an option may have told by it what else to hold.
-    let is_parsed = matches!(cause, Cause::Parsed);
+    let is_parsed = matches!(cause, Cause::Parsed { .. });
     let package = |it: Func<'_>| it.defs.workspace.crates[it.defs.crate_of(it.id)].package;
     let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap)
         || is_parsed && stand_ins::is_in_phase(unwrap)
         || is_parsed && tells_absent_from_null(unwrap)
+        || matches!(cause, Cause::Parsed { is_reply: true }) && input::has_several_roles(unwrap)
         || is_parsed && function.id != unwrap.function.id && objections::is_also_built(unwrap)
         || matches!(cause, Cause::Outside(_)) && objections::is_filled_by_program(unwrap);
     // A crate that loads data for others has rules for it that are rarely in view.

@@ -28,7 +28,7 @@ pub enum Goal {
 #[derive(Clone, Copy)]
 pub enum Cause {
     Outside(DataOrigin),
-    Parsed,
+    Parsed { is_reply: bool },
     Lookup,
     Missing,
 }
@@ -141,7 +141,9 @@ impl<'p, 'a> Search<'p, 'a> {
         }
         let cause = match input::origin_at(place, ty) {
             Some(origin) if self.is_unchecked_outside_data(place, origin) => Cause::Outside(origin),
-            None if input::is_parsed_here(place) => Cause::Parsed,
+            None if input::is_parsed_here(place) => {
+                Cause::Parsed { is_reply: input::is_reply(place) }
+            }
             _ => return None,
         };
         Some(Origin { cause, function: place.function, span: place.entry_span()?, route })
