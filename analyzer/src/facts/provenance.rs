@@ -24,6 +24,8 @@ pub enum Provenance {
 pub struct Provenances {
     in_results: FxHashMap<(FnId, &'static [Step]), Vec<Provenance>>,
     additions: FxHashMap<FnId, FxHashMap<Path, Vec<EventId>>>,
+    /// How many steps into its result the callee in hand is being followed.
+    depth_in_result: Option<usize>,
 }
 
 /// One search, within one function.
@@ -142,13 +144,21 @@ impl Provenances {
             return search.found.push(Provenance::Unknown(result));
         };
         let (function, key) = (search.function, (callee.id, steps));
+        // A recursion that returns a part of its own result leads ever deeper, along every branch.
+        if self.depth_in_result.is_some_and(|depth| steps.len() > depth)
+            && function.program.are_in_one_recursion(function.id, callee.id)
+        {
+            return search.found.push(Provenance::Unknown(result));
+        }
         if !self.in_results.contains_key(&key) {
             // A recursive call adds nothing to what the other returns give.
             self.in_results.insert(key, Vec::new());
             let mut provenances = Vec::new();
+            let outer_depth = self.depth_in_result.replace(steps.len());
             for (_, value) in callee.returns() {
                 provenances.extend(self.inside(callee, value, steps));
             }
+            self.depth_in_result = outer_depth;
             let mut seen = FxHashSet::default();
             provenances.retain(|provenance| {
                 seen.insert(match *provenance {

@@ -220,3 +220,24 @@ fn a_reader_misuses_a_getter_after_any_number_of_other_changes() {
         }}"
     ));
 }
+
+#[test]
+fn a_sort_is_reported_beside_a_recursion_that_returns_parts_of_its_own_result() {
+    let variants = lines(8, |index| format!("Kind{index}(Box<Shape>),"));
+    let arms = lines(8, |index| format!("Shape::Kind{index}(part) => *part,"));
+    check(&format!(
+        "pub enum Shape {{ Leaf(Arc<Mutex<Vec<u32>>>), {variants} }}
+        fn innermost(depth: u32) -> Shape {{
+            if depth == 0 {{ return Shape::Leaf(Arc::new(Mutex::new(Vec::new()))); }}
+            match innermost(depth - 1) {{ {arms} leaf => leaf }}
+        }}
+        pub fn lowest(depth: u32, shared: &List) -> u32 {{
+            let Shape::Leaf(own) = innermost(depth) else {{ return 0 }};
+            let mut own = own.lock().unwrap();
+            own.sort();
+            let mut shared = shared.lock().unwrap();
+            shared.sort(); //~ shared_sort
+            own[0].min(shared[0])
+        }}"
+    ));
+}
