@@ -226,7 +226,8 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
     let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap)
         || is_parsed && stand_ins::is_in_phase(unwrap)
         || is_parsed && tells_absent_from_null(unwrap)
-        || matches!(cause, Cause::Parsed { is_reply: true }) && input::has_several_roles(unwrap)
+        || matches!(cause, Cause::Parsed { is_reply: true })
+            && objections::has_several_roles(unwrap)
         || is_parsed && function.id != unwrap.function.id && objections::is_also_built(unwrap)
         || matches!(cause, Cause::Outside(_)) && objections::is_filled_by_program(unwrap);
     // A crate that loads data for others has rules for it that are rarely in view.

@@ -9,7 +9,6 @@ use sharecheck_analyzer::types::{Head, Ty};
 
 use super::place::Place;
 use super::syntax;
-use super::unwrap::Unwrap;
 
 /// Where the data comes from, if a value is reached from outside data by fields and getters.
 pub fn outside_origin(function: Func<'_>, value: ValueId) -> Option<DataOrigin> {
@@ -100,19 +99,6 @@ pub fn is_reply(Place { function, path }: Place<'_>) -> bool {
     let Root::Fresh(root) = path.root else { return false };
     matches!(function.values[awaited_call(function, root)].kind, ValueKind::Call(call)
         if function.called_name(call).is_some_and(|name| names::REPLY_READERS.contains(name)))
-}
-
-/// Whether the struct stands in several places of a schema. Its fields are then optional because
-/// some of those places lack them, which says nothing of this one.
-pub fn has_several_roles(unwrap: Unwrap<'_>) -> bool {
-    let (Func { defs, types, .. }, Some(field)) = (unwrap.function, unwrap.declared_field()) else {
-        return false;
-    };
-    let (owner, is_whole) = (defs.fields[field].adt, unwrap.typed_path.fields().count() == 1);
-    let holders = (0..defs.fields.len()).map(FieldId::new).filter(|&it| {
-        is_of_input_type(defs, it) && types.of_field(it).mentions(&|ty| ty.adt() == Some(owner))
-    });
-    holders.count() + usize::from(is_whole) > 1
 }
 
 pub fn is_deserialized(function: Func<'_>, value: ValueId) -> bool {

@@ -1,6 +1,7 @@
 //! What takes the force out of one kind of evidence, and leaves the other kinds standing.
 
 use rustc_hash::FxHashSet;
+use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, DataOrigin, names};
 use sharecheck_analyzer::program::{Effect, Func};
@@ -201,6 +202,20 @@ pub fn is_also_built(unwrap: Unwrap<'_>) -> bool {
             && maker.values[value].kind != ValueKind::Failure
             && input::is_decided_by_input(maker.defs, field)
     })
+}
+
+/// Whether the struct stands in several places of a schema. Its fields are then optional because
+/// some of those places lack them, which says nothing of this one.
+pub fn has_several_roles(unwrap: Unwrap<'_>) -> bool {
+    let (Func { defs, types, .. }, Some(field)) = (unwrap.function, unwrap.declared_field()) else {
+        return false;
+    };
+    let (owner, is_whole) = (defs.fields[field].adt, unwrap.typed_path.fields().count() == 1);
+    let holders = (0..defs.fields.len()).map(FieldId::new).filter(|&it| {
+        input::is_of_input_type(defs, it)
+            && types.of_field(it).mentions(&|ty| ty.adt() == Some(owner))
+    });
+    holders.count() + usize::from(is_whole) > 1
 }
 
 /// Whether it is in the node of a tree that the program builds itself, as a compiler does. Its
