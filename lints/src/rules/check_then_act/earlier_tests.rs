@@ -102,7 +102,9 @@ fn fit(function: Func<'_>, condition: &Condition<'_>, assumption: Assumption) ->
     {
         return Fit::OtherKey;
     }
-    match outcome(function, condition, lookup) {
+    // A list that was drawn from the data stands for it.
+    let tested = || condition.lookups.iter().copied().find(|call| call.result == condition.value);
+    match outcome(function, condition, lookup.or_else(tested)) {
         Some(presence) if presence != assumption.presence => Fit::OppositeOutcome,
         _ => Fit::Exact,
     }

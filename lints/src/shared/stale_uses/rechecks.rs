@@ -44,13 +44,21 @@ pub fn bump_as_reader(gate: &RwLock<()>, count: &Mutex<u64>) {
 };
 
 fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
-    let mut since_locking =
-        function.dominators(access.event).take_while(|&event| event > access.acquisition);
-    since_locking.any(|event| match function.events[event].kind {
+    let tests_data = |event: EventId| match function.events[event].kind {
         EventKind::Assume { value, .. } => {
             !is_guard(function, value) && looks_at_current_data(function, access, value)
         }
         _ => false,
+    };
+    // No single outcome of nested or chained tests leads here, but one of them turns away.
+    let turns_away = |event: EventId| {
+        let leads_here = |from| function.precedes(from, access.event);
+        function.predecessors(event).any(leads_here) && !leads_here(event)
+    };
+    let since_locking = access.acquisition.index()..access.event.index();
+    spend(since_locking.len());
+    since_locking.map(EventId::new).any(|event| {
+        tests_data(event) && (function.dominates(event, access.event) || turns_away(event))
     })
 }
 

@@ -126,3 +126,51 @@ fn a_child_that_locks_its_parent_closes_the_cycle_of_a_tree() {
     assert_marked(&text("node.children", ""));
     assert_marked(&text("node.parent.children", "//~ lock_order"));
 }
+
+#[test]
+fn a_second_look_counts_if_one_of_its_outcomes_turns_away() {
+    let text = |second_look, marker| {
+        format!(
+            "use std::collections::HashMap;
+            use std::sync::{{Arc, Mutex, Weak}};
+            type Pool = Arc<Mutex<Vec<u8>>>;
+            pub fn pool(pools: &Mutex<HashMap<u8, Weak<Mutex<Vec<u8>>>>>, id: u8) -> Pool {{
+                if let Some(live) = pools.lock().unwrap().get(&id).and_then(Weak::upgrade) {{
+                    return live;
+                }}
+                let mut known = pools.lock().unwrap();
+                if let Some(weak) = known.get(&id) {{
+                    if let Some(live) = weak.upgrade() {{ {second_look} }}
+                }}
+                let made = Arc::new(Mutex::new(Vec::new()));
+                known.insert(id, Arc::downgrade(&made)); {marker}
+                made
+            }}"
+        )
+    };
+    assert_marked(&text("return live;", ""));
+    assert_marked(&text("drop(live);", "//~ check_then_act"));
+}
+
+#[test]
+fn a_list_of_keys_that_has_some_shows_no_entry_to_be_missing() {
+    let text = |test, marker| {
+        format!(
+            "use std::collections::HashMap;
+            use std::sync::{{Mutex, mpsc::Sender}};
+            pub struct Hub(Mutex<HashMap<u8, Sender<u8>>>);
+            impl Hub {{
+                fn ids(&self) -> Vec<u8> {{
+                    self.0.lock().unwrap().keys().copied().collect()
+                }}
+                pub fn seat(&self, id: u8, peer: Sender<u8>) {{
+                    let ids = self.ids();
+                    if {test} {{ return; }}
+                    self.0.lock().unwrap().insert(id, peer); {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("ids.is_empty()", ""));
+    assert_marked(&text("ids.contains(&id)", "//~ check_then_act"));
+}
