@@ -4,7 +4,7 @@ use crate::{WITH_TESTS, assert_body, assert_items, body_of, parse_whole, print};
 
 #[test]
 fn operators() {
-    assert_body("(a + b) < -*a", "(Order (Arithmetic a#0 b#1) (Negate (Deref a#0)))");
+    assert_body("(a + b) < -*a", "(Order(Less) (Arithmetic a#0 b#1) (Negate (Deref a#0)))");
     assert_body("!a && b || a != b", "(Or (And (Not a#0) b#1) (Ne a#0 b#1))");
     assert_body("a = &mut b; a <<= &raw const b", "(= a#0 (&mut b#1)); (op= a#0 (&raw b#1))");
     assert_body("a[..=b]?.await as *mut u8", "(as *mut u8 (Await (Try (Index a#0 (..= b#1)))))");
