@@ -218,7 +218,7 @@ impl Search<'_> {
 }
 
 fn projected(function: Func<'_>, value: ValueId, steps: &[Step]) -> Path {
-    steps.iter().fold(function.path(value), |path, &step| function.project(path, step))
+    function.project_all(function.path(value), steps)
 }
 
 /// The callee whose result this is, if its interface does not say what that is an alias of.

@@ -159,6 +159,17 @@ impl Flow {
         alias.copied().unwrap_or_else(|| path.push(step))
     }
 
+    pub fn project_all(&self, path: Path, steps: &[Step]) -> Path {
+        steps.iter().fold(path, |path, &step| self.project(path, step))
+    }
+
+    /// What the steps lead to from each value that the body returns, other than a failure.
+    pub fn paths_in_results(&self, steps: &[Step]) -> impl Iterator<Item = Path> {
+        let results = self.returns().flat_map(|(_, value)| self.alternatives(value));
+        let successes = results.filter(|&it| self.values[it].kind != ValueKind::Failure);
+        successes.map(move |result| self.project_all(self.path(result), steps))
+    }
+
     pub(super) fn add_alias(&mut self, owner: Path, step: Step, alias: Path) {
         self.roots_with_aliases.insert(owner.root);
         self.aliases.insert((owner, step), alias);
@@ -190,7 +201,7 @@ impl Flow {
         if !self.roots_with_aliases.contains(&base.root) {
             return base.join(path.steps);
         }
-        path.steps.iter().fold(base, |path, &step| self.project(path, step))
+        self.project_all(base, path.steps)
     }
 
     /// The fields that the literal which built a value names.

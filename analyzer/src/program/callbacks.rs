@@ -73,9 +73,7 @@ impl Callback {
     pub fn rebase(&self, code: Code<'_>, site: Site, of: &Callbacks, path: Path) -> (Path, bool) {
         let (own, caller) = (code.flow(self.function), code.flow(site.function));
         let args = caller.arguments(site.event);
-        let follow = |start: Path, steps: &[&[Step]]| {
-            steps.concat().into_iter().fold(start, |path, step| caller.project(path, step))
-        };
+        let follow = |start: Path, steps: &[&[Step]]| caller.project_all(start, &steps.concat());
         let path = path.with_keys(|_| Key::Any);
         let params = own.list(self.closure.params).iter().zip(&args[1..]);
         for (&param, &arg) in params {

@@ -111,13 +111,8 @@ impl Slot {
             if function.is_plain_call(call) { function.called_function(call) } else { None }
         };
         let Some(callee) = callee() else { return Vec::new() };
-        let results = callee.returns().flat_map(|(_, value)| callee.alternatives(value));
-        let results = results.filter(|&it| callee.values[it].kind != ValueKind::Failure);
-        let part = |result| {
-            let follow = |path, &step| callee.project(path, step);
-            Slot::of(callee, self.path().steps.iter().fold(callee.path(result), follow))
-        };
-        results.filter_map(part).collect()
+        let parts = callee.paths_in_results(self.path().steps);
+        parts.filter_map(|part| Slot::of(callee, part)).collect()
     }
 
     /// Every place where what is in this slot may have been made.

@@ -114,6 +114,10 @@ impl Concurrency {
             return false;
         }
         let (ours, theirs) = (self.at_each_call(first), self.at_each_call(second));
+        // With neither taken apart, the one pair is the one that was just asked about.
+        if ours.len() == 1 && theirs.len() == 1 {
+            return true;
+        }
         ours.iter().any(|&our| theirs.iter().any(|&their| self.lack_common_reason(our, their)))
     }
 

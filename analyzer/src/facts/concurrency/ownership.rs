@@ -105,11 +105,7 @@ pub(super) fn makers_of(function: Func<'_>, path: Path) -> Option<Vec<(Func<'_>,
         match (function.values[root].kind, path.steps) {
             (ValueKind::Call(call), _) if function.is_plain_call(call) => {
                 let callee = function.called_function(call)?;
-                let results = callee.returns().flat_map(|(_, value)| callee.alternatives(value));
-                for result in results.filter(|&it| callee.values[it].kind != ValueKind::Failure) {
-                    let follow = |path, &step| callee.project(path, step);
-                    pending.push((callee, path.steps.iter().fold(callee.path(result), follow)));
-                }
+                pending.extend(callee.paths_in_results(path.steps).map(|part| (callee, part)));
             }
             _ if !function.is_made_here(path) => return None,
             _ if path.steps.iter().all(is_inline) => {}

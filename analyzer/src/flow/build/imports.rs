@@ -110,7 +110,7 @@ impl Builder<'_, '_> {
     pub(super) fn import_parts(&mut self, parts: &[(Vec<Step>, Path)], args: &[ValueId], of: Path) {
         for (steps, alias) in parts {
             if let Some((&last, before)) = steps.split_last() {
-                let owner = before.iter().fold(of, |path, &step| self.flow.project(path, step));
+                let owner = self.flow.project_all(of, before);
                 self.flow.add_alias(owner, last, self.flow.rebase(*alias, args));
             }
         }

@@ -126,13 +126,20 @@ fn values_written_out(unwrap: Unwrap<'_>) -> Vec<(Func<'_>, ValueId)> {
     if !defs.owner_of(field).derives(names::SERIALIZE_DERIVE) {
         return Vec::new();
     }
-    let own = function.program.stored_values(field).filter(|(maker, event, _)| {
+    let given = values_in_literals(function, field);
+    given.filter(|(maker, _)| defs.crate_of(maker.id) == defs.crate_of(function.id)).collect()
+}
+
+fn values_in_literals(
+    function: Func<'_>,
+    field: FieldId,
+) -> impl Iterator<Item = (Func<'_>, ValueId)> {
+    let given = function.program.stored_values(field).filter(|(maker, event, _)| {
         // A default is for input that lacks the whole value.
         matches!(maker.events[*event].kind, EventKind::Build { .. })
             && maker.name() != names::DEFAULT
-            && defs.crate_of(maker.id) == defs.crate_of(function.id)
     });
-    own.map(|(maker, _, value)| (maker, value)).collect()
+    given.map(|(maker, _, value)| (maker, value))
 }
 
 /// Whether any function changes the field, in any instance, by a path that `accepts` takes.
@@ -195,13 +202,10 @@ pub fn is_also_built_with_it(unwrap: Unwrap<'_>) -> bool {
 /// then only one of the ways here, and mostly reads back what the program has made.
 pub fn is_also_built(unwrap: Unwrap<'_>) -> bool {
     let Some(field) = unwrap.declared_field() else { return false };
-    unwrap.function.program.stored_values(field).any(|(maker, event, value)| {
-        matches!(maker.events[event].kind, EventKind::Build { .. })
-            && maker.is_reported()
-            && maker.name() != names::DEFAULT
-            && maker.values[value].kind != ValueKind::Failure
-            && input::is_decided_by_input(maker.defs, field)
-    })
+    input::is_decided_by_input(unwrap.function.defs, field)
+        && values_in_literals(unwrap.function, field).any(|(maker, value)| {
+            maker.is_reported() && maker.values[value].kind != ValueKind::Failure
+        })
 }
 
 /// Whether the struct stands in several places of a schema. Its fields are then optional because

@@ -34,8 +34,7 @@ impl<'a> Place<'a> {
     /// What the steps lead to from a value.
     pub fn inside(function: Func<'a>, value: ValueId, steps: &[Step]) -> Self {
         let start = function.path(value).original();
-        let path = steps.iter().fold(start, |path, &step| function.project(path, step));
-        Self { function, path }
+        Self { function, path: function.project_all(start, steps) }
     }
 
     pub fn id(self) -> PlaceId {

@@ -55,11 +55,15 @@ fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
         let leads_here = |from| function.precedes(from, access.event);
         function.predecessors(event).any(leads_here) && !leads_here(event)
     };
-    let since_locking = access.acquisition.index()..access.event.index();
-    spend(since_locking.len());
-    since_locking.map(EventId::new).any(|event| {
+    events_since_locking(access).any(|event| {
         tests_data(event) && (function.dominates(event, access.event) || turns_away(event))
     })
+}
+
+fn events_since_locking(access: LockedAccess) -> impl Iterator<Item = EventId> {
+    let between = access.acquisition.index()..access.event.index();
+    spend(between.len());
+    between.map(EventId::new)
 }
 
 pub static ASSERTED_AGAIN: Veto = Veto {
@@ -85,10 +89,8 @@ pub fn bump_as_reader(gate: &RwLock<()>, count: &Mutex<u64>) {
 };
 
 fn is_asserted_again(function: Func<'_>, access: LockedAccess) -> bool {
-    let since_locking = access.acquisition.index()..access.event.index();
-    spend(since_locking.len());
-    since_locking
-        .filter_map(|event| function.modelled(EventId::new(event)))
+    events_since_locking(access)
+        .filter_map(|event| function.modelled(event))
         .filter(|call| call.actions.contains(Actions::FORMATS | Actions::INSPECTS))
         .flat_map(|assertion| assertion.args)
         .any(|&arg| looks_at_current_data(function, access, arg))
