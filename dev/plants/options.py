@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from dev.plants.declarations import Declarations, type_name
@@ -23,6 +24,8 @@ SET_BY_THE_SERVER = re.compile(
 # Of a built-in kind. Whoever unwraps these takes no risk.
 ALWAYS_SENT = re.compile(r"spec|status")
 ACCEPTED = re.compile(r"# Panics|(allow|expect)\([^)]*unwrap_used")
+ACCEPTED_IN_MODULE = re.compile(r"^#!\[(allow|expect)\([^)]*unwrap_used", re.MULTILINE)
+MODULE_HEADS = ("lib.rs", "mod.rs")
 
 
 class Project(NamedTuple):
@@ -48,7 +51,7 @@ def plant(sources: list[Source]) -> list[Plant]:
     project = Project(sources, Declarations(sources), _custom_resources(sources))
     # One for each field: an unwrap in a caller would be a check for another in its callee.
     plants: dict[Field, Plant] = {}
-    for source in sources:
+    for source in _without_accepted_modules(sources):
         for function in source.functions:
             if not ACCEPTED.search(function.preamble):
                 new = (
@@ -56,6 +59,17 @@ def plant(sources: list[Source]) -> list[Plant]:
                 )
                 plants.update(list(new)[:1])
     return list(plants.values())
+
+
+def _without_accepted_modules(sources: list[Source]) -> list[Source]:
+    """An unwrap that its authors allow is no finding."""
+    heads = [Path(it.path) for it in sources if ACCEPTED_IN_MODULE.search(it.code)]
+    folders = {it.parent if it.name in MODULE_HEADS else it.with_suffix("") for it in heads}
+    return [
+        source
+        for source in sources
+        if Path(source.path) not in heads and folders.isdisjoint(Path(source.path).parents)
+    ]
 
 
 def _custom_resources(sources: list[Source]) -> set[str]:
