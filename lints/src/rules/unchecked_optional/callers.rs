@@ -89,7 +89,9 @@ pub fn is_set_by_maker<'a>(prover: &mut Prover<'a>, place: Place<'a>, trust: Tru
             survey.tests_of_field(place.path).iter().any(|test| test.tested != place.path)
         }
         (Source::OutOfView, Trust::AnyMaker) => true,
-        _ => source::starts_out_set(prover, place),
+        _ => {
+            source::starts_out_set(prover, place) && !construction::gets_unset_later(prover, place)
+        }
     }
 }
 

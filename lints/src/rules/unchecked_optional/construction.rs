@@ -80,6 +80,18 @@ fn is_always_given_set<'a>(
     })
 }
 
+/// Whether the option lies in a collection of a value that is kept, to which a method adds an
+/// element without it.
+pub fn gets_unset_later<'a>(prover: &mut Prover<'a>, place: Place<'a>) -> bool {
+    let steps = place.path.steps;
+    let is_collection = |pair: &[Step]| matches!(pair, [Step::Field { .. }, Step::Element(_)]);
+    steps.windows(2).position(is_collection).is_some_and(|start| {
+        prover.remember(Question::GetsUnsetElement(&steps[start..]), |prover| {
+            gets_unset_element(prover, place.function, &steps[start..])
+        })
+    })
+}
+
 /// For a field that holds a collection: whether an element that is added later may lack the option.
 fn gets_unset_element<'a>(
     prover: &mut Prover<'a>,

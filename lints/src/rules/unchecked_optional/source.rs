@@ -140,6 +140,7 @@ fn origins_unless<'a>(
         match lead {
             Lead::Place(origin, _) if origin.may_be_optional_field() => origins.push(origin),
             Lead::Place(origin, _) if !is_none(origin) => {}
+            Lead::Missing(_) if !prover.is_checked(place, event) => return None,
             _ if prover.may_be_checked(place, event) => {}
             _ => return None,
         }

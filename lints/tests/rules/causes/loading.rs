@@ -272,3 +272,46 @@ fn a_transposed_option_may_still_be_none_after_the_question_mark() {
         }",
     );
 }
+
+#[test]
+fn a_new_queue_says_nothing_about_what_is_added_later() {
+    let text = |test, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Job {{ owner: Option<u16> }}
+            struct Queue {{ jobs: Vec<Job> }}
+            impl Queue {{
+                fn new() -> Self {{ Queue {{ jobs: Vec::new() }} }}
+                fn add(&mut self, job: Job) {{ if {test} {{ self.jobs.push(job) }} }}
+            }}
+            fn owner(job: &Job) -> u16 {{ job.owner.unwrap() }} {marker}
+            pub fn run(job: Job) {{
+                let mut queue = Queue::new();
+                queue.add(job);
+                for job in &queue.jobs {{ owner(job); }}
+            }}"
+        )
+    };
+    assert_marked(&text("job.owner.is_some()", ""));
+    assert_marked(&text("self.jobs.len() < 9", REPORTED));
+}
+
+#[test]
+fn a_caller_that_starts_with_none_must_set_the_field_on_every_path() {
+    let text = |test, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Edit {{ name: Option<u16>, size: Option<u16> }}
+            fn apply(edit: Edit) -> u16 {{ edit.name.unwrap() }} {marker}
+            pub fn run(words: &[u16]) {{
+                let mut edit = Edit {{ name: None, size: None }};
+                for &word in words {{
+                    if word > 9 {{ edit.name = Some(word) }} else {{ edit.size = Some(word) }}
+                }}
+                if {test} {{ apply(edit); }}
+            }}"
+        )
+    };
+    assert_marked(&text("edit.name.is_some()", ""));
+    assert_marked(&text("edit.name.is_some() || edit.size.is_some()", REPORTED));
+}

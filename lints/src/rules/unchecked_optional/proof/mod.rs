@@ -74,6 +74,7 @@ pub enum Question {
     ReturnedSet(FnId, &'static [Step]),
     CheckedBeforeReturn(FnId, &'static [Step]),
     AlwaysGivenSet(&'static [Step]),
+    GetsUnsetElement(&'static [Step]),
     AlwaysExits(FnId),
 }
 
