@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::absences::refused_options;
 use sharecheck_analyzer::flow::{EventId, Root, Step, ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, Class, names};
+use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::Ty;
 
@@ -112,7 +112,7 @@ pub fn unchecked_origins<'a>(
     place: Place<'a>,
     event: EventId,
 ) -> Option<Vec<Place<'a>>> {
-    origins_unless(prover, place, event, is_returned_as_none)
+    origins_unless(prover, place, event, |it| !it.is_in_parameter())
 }
 
 /// The same for all the calls of this body at once, of which one may give it a `None`.
@@ -121,15 +121,15 @@ pub fn unchecked_origins_in_any_call<'a>(
     place: Place<'a>,
     event: EventId,
 ) -> Option<Vec<Place<'a>>> {
-    origins_unless(prover, place, event, |it| is_returned_as_none(it) || is_given_as_none(it))
+    origins_unless(prover, place, event, |_| true)
 }
 
-/// `is_none` judges the options that are no fields.
+/// `is_followed` picks among the options that are no fields.
 fn origins_unless<'a>(
     prover: &mut Prover<'a>,
     place: Place<'a>,
     event: EventId,
-    is_none: fn(Place<'_>) -> bool,
+    is_followed: fn(Place<'_>) -> bool,
 ) -> Option<Vec<Place<'a>>> {
     let survey = prover.survey(place.function);
     let Some(leads) = trace::origins(&survey, place, |it| !prover.may_be_checked(it, event)) else {
@@ -139,34 +139,13 @@ fn origins_unless<'a>(
     for lead in leads {
         match lead {
             Lead::Place(origin, _) if origin.may_be_optional_field() => origins.push(origin),
-            Lead::Place(origin, _) if !is_none(origin) => {}
-            Lead::Missing(_) if !prover.is_checked(place, event) => return None,
+            Lead::Place(origin, _) if !is_followed(origin) || !prover.may_be_none(lead, event) => {}
+            Lead::Missing(_) | Lead::Computed if !prover.is_checked(place, event) => return None,
             _ if prover.may_be_checked(place, event) => {}
             _ => return None,
         }
     }
     Some(origins)
-}
-
-fn is_given_as_none(Place { function, path }: Place<'_>) -> bool {
-    let (Root::Param(index), []) = (path.root, path.steps) else { return false };
-    let mut calls = function.possible_callers().peekable();
-    calls.peek().is_none() && function.is_public()
-        || calls.any(|(caller, call)| {
-            caller.arguments(call).get(index as usize).is_none_or(|&it| may_be_none(caller, it))
-        })
-}
-
-fn is_returned_as_none(place: Place<'_>) -> bool {
-    let (Source::ReturnedBy(callee), []) = (source_of(place), place.path.steps) else {
-        return false;
-    };
-    callee.output().class() == Class::Option
-        && callee.flow.returns().any(|(_, result)| may_be_none(callee, result))
-}
-
-fn may_be_none(function: Func<'_>, value: ValueId) -> bool {
-    trace::none_among_alternatives(function, value).is_some()
 }
 
 fn is_built_with_none(Place { function, path }: Place<'_>, built: ValueId) -> bool {
@@ -207,14 +186,7 @@ fn is_passed_unset<'a>(prover: &mut Prover<'a>, place: Place<'a>, callee: Func<'
             }
         }
     }
-    given.into_iter().any(|lead| match lead {
-        Lead::Place(option, _) => {
-            option.may_be_optional_field()
-                && option.is_in_parameter()
-                && !prover.may_be_checked(option, call)
-        }
-        Lead::Missing(_) | Lead::Lookup(_) => true,
-    })
+    given.into_iter().any(|lead| prover.may_be_none(lead, call))
 }
 
 /// Whether every result of a function, and of those that it has its results from, has the option at

@@ -21,6 +21,8 @@ pub enum Lead<'a> {
     Missing(ValueId),
     /// What a map gave for a fixed key.
     Lookup(ValueId),
+    /// What `ok`, `then_some`, `max` or the like gave.
+    Computed,
 }
 
 /// The option that the steps lead to from a value. One that is surely `Some` gives no lead.
@@ -46,7 +48,9 @@ fn lead_of_option(function: Func<'_>, option: ValueId) -> Option<Lead<'_>> {
         ValueKind::Either(_) if let Some(none) = none_in_a_branch(function, option) => {
             return Some(Lead::Missing(none));
         }
-        _ if adaptors::is_wrapped_anew(function, option) => return None,
+        _ if adaptors::is_wrapped_anew(function, option) => {
+            return function.method_behind(option).map(|_| Lead::Computed);
+        }
         _ => {}
     }
     Some(Lead::Place(place, function.ty(option)))
@@ -94,7 +98,7 @@ pub fn step_back<'a>(survey: &Survey<'a>, place: Place<'a>) -> Option<Vec<Lead<'
     };
     match (function.values[root].kind, steps) {
         // `a.or(b)` is `None` only if both are.
-        (ValueKind::Either(_), []) if function.method_behind(root).is_some() => Some(Vec::new()),
+        (ValueKind::Either(_), []) if function.method_behind(root).is_some() => None,
         (ValueKind::Either(choices), _) => Some(of_each(function.list(choices), steps)),
         (_, [Step::Element(_), rest @ ..]) => elements(survey, place, root, rest),
         (ValueKind::Wrap(inner), [Step::Data, rest @ ..]) => Some(leads(survey, inner, rest)),

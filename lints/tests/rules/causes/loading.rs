@@ -315,3 +315,68 @@ fn a_caller_that_starts_with_none_must_set_the_field_on_every_path() {
     assert_marked(&text("edit.name.is_some()", ""));
     assert_marked(&text("edit.name.is_some() || edit.size.is_some()", REPORTED));
 }
+
+#[test]
+fn an_assignment_counts_if_what_it_gives_is_some() {
+    let text = |assignment, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Site {{ port: Option<u16> }}
+            fn usual() -> Option<u16> {{ Some(80) }}
+            pub fn port(site: &mut Site, other: Site, word: &str) -> u16 {{
+                {assignment};
+                site.port.unwrap() {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("site.port = usual()", ""));
+    assert_marked(&text("site.port = other.port.or(Some(80))", ""));
+    assert_marked(&text("*site = Site { port: Some(80) }", ""));
+    assert_marked(&text("site.port = word.parse().ok()", REPORTED));
+    assert_marked(&text("site.port = site.port.or(other.port)", REPORTED));
+    assert_marked(&text("*site = other", REPORTED));
+}
+
+#[test]
+fn a_maker_counts_if_what_it_stores_is_some() {
+    let text = |port, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Site {{ port: Option<u16> }}
+            fn site(word: &str, port: Option<u16>) -> Site {{ Site {{ port: {port} }} }}
+            fn port(site: &Site) -> u16 {{ site.port.unwrap() }} {marker}
+            pub fn run(word: &str) -> u16 {{ port(&site(word, Some(80))) }}"
+        )
+    };
+    assert_marked(&text("port", ""));
+    assert_marked(&text("word.parse().ok().or(port)", ""));
+    assert_marked(&text("word.parse().ok()", REPORTED));
+}
+
+#[test]
+fn a_call_that_does_without_the_option_is_no_check() {
+    let text = |call, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Site {{ name: Option<String> }}
+            fn demand(name: &Option<String>) -> std::io::Result<()> {{
+                if name.is_none() {{ return Err(std::io::ErrorKind::NotFound.into()) }}
+                Ok(())
+            }}
+            fn admit(name: &Option<String>) -> std::io::Result<()> {{
+                if let Some(name) = name {{ std::fs::metadata(name)?; }}
+                Ok(())
+            }}
+            pub fn name(site: Site) -> std::io::Result<String> {{
+                {call};
+                Ok(site.name.unwrap()) {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("demand(&site.name)?", ""));
+    assert_marked(&text("checks::present(&site.name)?", ""));
+    assert_marked(&text("admit(&site.name)?", REPORTED));
+    assert_marked(&text("trace_scope!(format!(\"{:?}\", site.name))", REPORTED));
+    let written = "std::fs::write(\"name\", site.name.as_deref().unwrap_or(\"none\"))?";
+    assert_marked(&text(written, REPORTED));
+}

@@ -6,11 +6,12 @@ use sharecheck_analyzer::flow::{Condition, EventId, EventKind, Test, Trust, Valu
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
+use sharecheck_analyzer::types::Ty;
 
 use super::{Proof, Prover};
-use crate::rules::unchecked_optional::adaptors;
 use crate::rules::unchecked_optional::calls::{self, Outcome};
 use crate::rules::unchecked_optional::place::Place;
+use crate::rules::unchecked_optional::{adaptors, input};
 
 impl<'a> Prover<'a> {
     pub(super) fn assumption_proves(
@@ -93,9 +94,33 @@ impl<'a> Prover<'a> {
             _ if test == Test::Present && lies_inside => Proof::Sure,
             _ if self.is_witness(place, value, test) => Proof::Sure,
             _ if test == Test::True && self.is_without_complaint(place, value) => Proof::Sure,
-            _ if lies_inside || self.mentions(place, value) => Proof::Possible,
+            _ if lies_inside => Proof::Possible,
+            _ if self.mentions(place, value) && self.may_tell_presence(place, value, test) => {
+                Proof::Possible
+            }
             _ => self.predicate_implies(place, value, test),
         }
+    }
+
+    /// For a condition that is computed from the option. A callee in view is asked, and the success
+    /// of a call that only gets a fallback says nothing of the option.
+    fn may_tell_presence(&mut self, place: Place<'a>, value: ValueId, test: Test) -> bool {
+        let function = place.function;
+        let source = input::awaited_call(function, function.first_source(value));
+        let ValueKind::Call(call) = function.values[source].kind else { return true };
+        if function.called_function(call).is_some() && calls::path_in_callee(place, call).is_some()
+        {
+            return false;
+        }
+        let may_tell = |&given: &ValueId| {
+            let ty = function.ty(given).without_refs();
+            (ty.is_unknown()
+                || ty == Ty::BOOL
+                || matches!(ty.class(), Class::Option | Class::Result | Class::Iterator))
+                && self.mentions(place, given)
+        };
+        !matches!(test, Test::Present | Test::Absent)
+            || function.arguments(call).iter().any(may_tell)
     }
 
     /// Whether a value is `None` whenever the option is.

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod elements;
+mod presence;
 mod witnesses;
 
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::base::limits::CHECK_DEPTH;
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::defs::FnId;
-use sharecheck_analyzer::flow::{Callee, EventId, EventKind, Path, Step, Test, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{Callee, EventId, EventKind, Path, Step, Test, ValueId};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
@@ -66,6 +67,8 @@ enum Claim {
     Witness(PlaceId, ValueId, u8),
     /// This test of a variant is passed.
     VariantWitness(PlaceId, EventId),
+    /// The steps lead from what the event assigns to the option.
+    AssignsSome(FnId, EventId, &'static [Step]),
 }
 
 /// What many callers or constructors would ask again. The steps lead to the option.
@@ -226,9 +229,10 @@ impl<'a> Prover<'a> {
         let function = place.function;
         match function.events[event].kind {
             EventKind::Assume { value, test } => self.assumption_proves(place, event, value, test),
-            EventKind::Assign { target, value, .. } => Proof::sure_if(
-                place.is_within(target) && function.values[value].kind != ValueKind::Failure,
-            ),
+            EventKind::Assign { target, value, .. } if place.is_within(target) => {
+                let inside = &place.path.steps[function.path(target).original().steps.len()..];
+                Proof::sure_if(self.assigns_some(function, event, value, inside))
+            }
             EventKind::Call { callee, .. } => {
                 Proof::sure_if(self.call_proves(place, event, callee))
             }
@@ -249,7 +253,9 @@ impl<'a> Prover<'a> {
                     && args.iter().any(|&arg| self.mentions(place, arg))
             }
             Callee::Macro(_) => {
-                args.iter().any(|&arg| place.is_within(arg) || self.mentions(place, arg))
+                let is_text = |arg| place.function.producer(arg, Actions::FORMATS).is_some();
+                (args.iter())
+                    .any(|&arg| place.is_within(arg) || !is_text(arg) && self.mentions(place, arg))
             }
             Callee::Unknown(name, _) => calls::unknown_call_may_set(place, &name, args),
             Callee::Function(_) => {
