@@ -1,5 +1,6 @@
 //! A guard that is alive at a wait which only a taker of the same lock can end.
 
+mod farewell;
 mod other_side;
 mod own_waits;
 mod pools;
@@ -59,7 +60,8 @@ pub fn flush(lines: Arc<Mutex<Vec<String>>>) {
 ",
     limits: "Handles and channel ends are followed through fields, options, collections, \
         constructors and messages, and a field stands for all its instances. It is quiet where the \
-        other side is out of view, and for a wait in a `select!`. `--unsafe-fixes` takes the \
+        other side is out of view, for a wait in a `select!`, and for a task that has reported \
+        its end on a channel or in the locked data. `--unsafe-fixes` takes the \
         handle out in a statement of its own, or drops the guard before the wait.",
     vetoes: &[
         &vetoes::NOT_A_LOCK_TO_WAIT_FOR,

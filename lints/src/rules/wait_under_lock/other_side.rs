@@ -10,7 +10,7 @@ use sharecheck_analyzer::syntax::Literal;
 use sharecheck_analyzer::types::CloneKind;
 use std::sync::Arc;
 
-use super::{OtherSide, Waiter, pools};
+use super::{OtherSide, Waiter, farewell, pools};
 use crate::rule::Context;
 
 pub fn find<'a>(context: &Context<'a>, waiter: Waiter<'a>) -> Option<OtherSide<'a>> {
@@ -106,7 +106,9 @@ fn joined_task<'a>(context: &Context<'a>, waiter: Waiter<'a>) -> Option<OtherSid
             false => waiter.lock.needed_late_in(function, task),
         }?;
         let other = OtherSide { need, function, event };
-        (!has_reported_back(context, waiter, other, task)).then_some(other)
+        let is_past_lock = has_reported_back(context, waiter, other, task)
+            || farewell::is_seen(waiter, function.site(event));
+        (!is_past_lock).then_some(other)
     });
     // A list of handles has each of its tasks; one handle may be of whichever is harmless.
     if handle.collection().is_some() { sides.find_map(|side| side) } else { first_if_all(sides) }

@@ -148,3 +148,29 @@ fn a_loop_that_every_failure_ends_is_no_retry() {
     assert_marked(&text("return", ""));
     assert_marked(&text("continue", "//~ duplicate_workers"));
 }
+
+#[test]
+fn a_thread_that_has_noted_its_end_needs_the_lock_no_more() {
+    let text = |work, test, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex}};
+            #[derive(Default)]
+            pub struct State {{ is_done: bool, steps: u32 }}
+            pub fn run() {{
+                let state = Arc::new(Mutex::new(State::default()));
+                let shared = Arc::clone(&state);
+                let worker = std::thread::spawn(move || {{ {work} }});
+                let state = state.lock().unwrap();
+                if {test} {{
+                    worker.join().unwrap(); {marker}
+                }}
+            }}"
+        )
+    };
+    let (step, end) =
+        ("shared.lock().unwrap().steps += 1;", "shared.lock().unwrap().is_done = true;");
+    let (in_order, too_soon) = (format!("{step}\n{end}"), format!("{end}\n{step}"));
+    assert_marked(&text(&in_order, "state.is_done", "//~pedantic wait_under_lock"));
+    assert_marked(&text(&in_order, "!state.is_done", "//~ wait_under_lock"));
+    assert_marked(&text(&too_soon, "state.is_done", "//~ wait_under_lock"));
+}

@@ -1,0 +1,54 @@
+//! A task that says in the locked data that it has finished, and is joined only after that.
+
+use rustc_hash::FxHashSet;
+use sharecheck_analyzer::facts::concurrency::Start;
+use sharecheck_analyzer::facts::removers::overwriters_of;
+use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId, ValueKind, Variant};
+use sharecheck_analyzer::program::{Func, Site};
+use sharecheck_analyzer::syntax::Literal;
+
+use super::Waiter;
+
+/// Whether the wait is under a test of the locked data, which the task makes pass only when it has
+/// taken the lock for the last time.
+pub fn is_seen(waiter: Waiter<'_>, spawn: Site) -> bool {
+    let (function, concurrency) = (waiter.function, waiter.lock.concurrency);
+    function.conditions(waiter.event).any(|(condition, tested, test)| {
+        let data = function.path(tested).original();
+        if data.lock() != Some(waiter.lock.guard.lock) {
+            return false;
+        }
+        let passes = |writer: Func<'_>, value: ValueId| match (writer.values[value].kind, test) {
+            (ValueKind::Literal(Literal::Bool(true)), Test::True)
+            | (ValueKind::Literal(Literal::Bool(false)), Test::False) => true,
+            (_, Test::Matches) => function
+                .tested_variant(condition)
+                .is_some_and(|it| writer.variant(value) == Variant::Known(it)),
+            _ => false,
+        };
+        let is_announcement = |&(writer, event): &(Func<'_>, EventId)| {
+            matches!(writer.events[event].kind, EventKind::Assign { value, .. } if passes(writer, value))
+                && concurrency.starts(vec![(writer, event)]).contains(&Start::Spawn(spawn))
+        };
+        let all: Vec<_> = overwriters_of(function, data).filter(is_announcement).collect();
+        !all.is_empty() && !is_lock_needed_after(waiter, all)
+    })
+}
+
+/// In the bodies of the events, or in their callers on the same thread.
+fn is_lock_needed_after<'a>(waiter: Waiter<'a>, mut pending: Vec<(Func<'a>, EventId)>) -> bool {
+    let mut seen = FxHashSet::default();
+    while let Some((function, event)) = pending.pop() {
+        let needs_it = |later| {
+            waiter.lock.needed_at(function, later).is_some()
+                && function.reaches(event, later, |_| false)
+        };
+        if function.events_in(function.thread(event)).any(|(later, _)| needs_it(later)) {
+            return true;
+        }
+        if function.runs_inline(event) && seen.insert(function.id) {
+            pending.extend(function.callers());
+        }
+    }
+    false
+}
