@@ -48,18 +48,17 @@ impl<'a, 't> Replacements<'a, 't> {
             .unless(&PREVIOUS_ENTRY_HEEDED, || previous.is_some_and(|it| self.is_tested(it)))?;
         candidate.unless(&CLAIMED_FIRST, || is_claimed(function, learnt, access))?;
         let stale = StaleUse { learnt, access };
+        let hazard = Hazard { stale, consequence: Consequence::ReplacedEntry };
         let concurrency = &self.context.facts.concurrency;
         candidate.unless(&NOTHING_ELSE_FILLS_IT, || {
             let access = stale.span(function);
-            let fills = |user: &LockUse| {
-                rivals::can_cause(function.program, user, Consequence::ReplacedEntry)
-            };
+            let fills = |user: &LockUse| rivals::can_cause(function.program, user, hazard);
             // Where nobody writes at all, other vetoes say why.
             !concurrency.may_run_together(access, access)
                 && concurrency.company(access, |user| user.mode == Mode::Write) != Company::Nobody
                 && concurrency.company(access, fills) == Company::Nobody
         })?;
-        Some(Hazard { stale, consequence: Consequence::ReplacedEntry })
+        Some(hazard)
     }
 
     fn takes_address_in(&self, data: Path) -> bool {

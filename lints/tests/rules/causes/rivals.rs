@@ -455,3 +455,44 @@ fn a_lock_that_only_main_writes_is_unlikely_to_be_written_between_two_reads() {
     assert_marked(&text("&self", "loop", "//~"));
     assert_marked(&text("self", "loop", "//~pedantic"));
 }
+
+#[test]
+fn what_fills_a_list_in_place_leaves_its_length() {
+    let text = |change, marker| {
+        format!(
+            "pub struct Pages {{ ages: std::sync::Mutex<Vec<u16>> }}
+            impl Pages {{
+                pub fn reset(&self) {{ self.ages.lock().unwrap().{change}; }}
+                pub fn last(&self) -> u16 {{
+                    let last = self.ages.lock().unwrap().len() - 1;
+                    self.ages.lock().unwrap()[last] {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("fill(0)", ""));
+    assert_marked(&text("truncate(1)", "//~ check_then_act"));
+}
+
+#[test]
+fn a_change_inside_an_entry_fills_no_empty_one() {
+    let text = |change, marker| {
+        format!(
+            "use std::sync::{{Arc, Mutex, mpsc}};
+            pub struct Pad {{ ticks: u32, out: mpsc::Sender<u8> }}
+            pub fn serve(out: mpsc::Sender<u8>) {{
+                let pad = Arc::new(Mutex::new(None::<Pad>));
+                let (timed, other) = (Arc::clone(&pad), out.clone());
+                std::thread::spawn(move || {{
+                    let mut slot = timed.lock().unwrap();
+                    {change}
+                }});
+                if pad.lock().unwrap().is_none() {{
+                    *pad.lock().unwrap() = Some(Pad {{ ticks: 0, out }}); {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("if let Some(pad) = slot.as_mut() { pad.ticks = 1; }", ""));
+    assert_marked(&text("*slot = Some(Pad { ticks: 1, out: other });", "//~ check_then_act"));
+}
