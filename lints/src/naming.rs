@@ -49,7 +49,8 @@ pub const REORDERING: Words = Words(
 );
 /// These name a result as often as an action.
 pub const RANKING: Words = Words("rank order");
-pub const GIVING_ACCESS: Words = Words("lock locked write guard handle shared share mut borrow");
+pub const GIVING_ACCESS: Words =
+    Words("lock locked write guard handle shared share mut borrow arc rc mutex");
 pub const GETTER_PREFIX: &str = "get_";
 pub const CHECKING: Words =
     Words("validate validated check checked verify ensure require assert admit sanitize");

@@ -16,6 +16,12 @@ pub fn of_field<'d>(defs: &'d Defs<'_>, field: FieldId) -> &'d str {
     text.get(defs.fields[field].syntax.docs.bytes()).unwrap_or_default()
 }
 
+/// The first paragraph, which says what the item itself is or does.
+pub fn summary(docs: &str) -> &str {
+    let is_text = |line: &&str| line.contains(char::is_alphanumeric);
+    &docs[..docs.split_inclusive('\n').take_while(is_text).map(str::len).sum()]
+}
+
 /// Whether the text says that others get at the data itself.
 pub fn calls_it_shared(docs: &str) -> bool {
     let is_handle = |before: &str, word: &str| {

@@ -41,7 +41,7 @@ pub fn judge(
 fn promises_copy(function: Func<'_>) -> bool {
     let docs = documentation::of_function(function);
     naming::PROMISING_A_COPY.occur_in(function.name())
-        || documentation::affirms_any(docs, naming::PROMISING_A_COPY)
+        || documentation::affirms_any(documentation::summary(docs), naming::PROMISING_A_COPY)
 }
 
 /// Such a map is made to be used from anywhere, so it takes some sign that this one is not.

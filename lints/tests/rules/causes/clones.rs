@@ -167,3 +167,23 @@ fn a_builder_may_share_only_with_what_it_builds() {
     assert_marked(&text("finish", "Index", ""));
     assert_marked(&text("progress", "Report", "//~ exposed_locked_collection"));
 }
+
+#[test]
+fn only_the_summary_of_a_getter_promises_a_copy() {
+    let text = |docs, name, marker| {
+        format!(
+            "#[derive(Default)]
+            pub struct Group {{ topics: std::sync::Arc<std::sync::Mutex<Vec<u8>>> }}
+            impl Group {{
+                {docs}
+                pub fn {name}(&self) -> std::sync::Arc<std::sync::Mutex<Vec<u8>>> {{
+                    self.topics.clone() {marker}
+                }}
+            }}"
+        )
+    };
+    let reported = "//~ exposed_locked_collection";
+    assert_marked(&text("/// The shared list.\n///\n/// Prefer a snapshot.", "topics", ""));
+    assert_marked(&text("/// A snapshot of the shared list.", "topics", reported));
+    assert_marked(&text("", "as_arc", ""));
+}
