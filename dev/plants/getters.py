@@ -12,7 +12,7 @@ COLLECTION = re.compile(r"(?:\w+::)*(Vec|VecDeque|(?:Fx|A)?(?:Hash|BTree|Index)(
 ACQUISITION = (
     r"\b(self(?:\s*\.\w+)+)\s*\.(lock|read|borrow)\(\)"
     r"((?:\s*\.(?:await|unwrap\(\)|expect\(\" *\"\)))?)"
-    r"(?!\s*\.(?:map_err|unwrap_or\w*|ok|map)\(|\?)"
+    r"(?!\s*\.(?:map_err|unwrap_or\w*|ok|map(?:_or\w*)?|expect|is_ok\w*)\(|\?|\s*(?:\{|else))"
 )
 EXCLUSIVE = {"lock": "lock", "read": "write", "borrow": "borrow_mut"}
 CHANGE = re.compile(

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-TEST_PATH = re.compile(r"(^|[/_-])(tests?|testing|testutils?|bench(es)?|examples?|mock)([/_.-]|$)")
+TEST_PATH = re.compile(
+    r"(^|[/_-])(tests?|testing|test(utils?|kit)|e2e|bench(es)?|examples?|mock|xtask)([/_.-]|$)"
+)
 # sharecheck does not report on these either.
 VENDORED_PATH = re.compile(r"(^|/)(vendor(ed)?|third[_-]party)/")
 TEST_CODE = re.compile(r"^.*(cfg\((all\(|any\()?test|#\[(tokio::)?test)", re.MULTILINE)
