@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{AliasId, Defs, Res};
 use crate::base::Symbol;
-use crate::models::{Class, names};
+use crate::models::{Class, LockKind, names};
 use crate::syntax::TypeRef;
 
 /// What two definitions of one name have in common.
@@ -17,7 +17,7 @@ pub(super) fn common(defs: &Defs<'_>, a: Res, b: Res) -> Res {
         (Res::Module(x), Res::Module(y)) if is_in(&defs.modules[x].cfg_group, y) => a,
         (Res::Macro(x), Res::Macro(y)) => defs.common_macro(x, y),
         // Unwrapping a plain guard is tolerated; using a `Result` as a guard is not.
-        (Res::Family(x), Res::Family(y)) if x.class == y.class => {
+        (Res::Family(x), Res::Family(y)) if x.class == y.class || both_block(x.class, y.class) => {
             if defs.models.can_poison(x) {
                 b
             } else {
@@ -43,6 +43,11 @@ pub(super) fn common(defs: &Defs<'_>, a: Res, b: Res) -> Res {
 
 fn is_in<Id: PartialEq>(group: &Option<Arc<[Id]>>, id: Id) -> bool {
     group.as_ref().is_some_and(|group| group.contains(&id))
+}
+
+/// As in a crate that falls back on a spin lock without `std`.
+fn both_block(a: Class, b: Class) -> bool {
+    [a, b].iter().all(|it| matches!(it, Class::Lock(LockKind::Blocking | LockKind::Spinning)))
 }
 
 fn are_guards_of_one_mode(a: Class, b: Class) -> bool {

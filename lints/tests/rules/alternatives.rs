@@ -213,3 +213,19 @@ fn neither_a_method_nor_a_file_is_taken_for_its_position() {
         assert_markers(&sources, &UserModels::default(), true);
     }
 }
+
+#[test]
+fn a_lock_that_spins_without_std_is_still_a_lock() {
+    let sources = crate::libraries::library_using(
+        "parking_lot spin",
+        "#[cfg(feature = \"std\")]
+        use parking_lot::Mutex;
+        #[cfg(not(feature = \"std\"))]
+        use spin::Mutex;
+        pub fn twice(lock: &Mutex<u32>) {
+            let _first = lock.lock();
+            let _second = lock.lock(); //~ double_lock
+        }",
+    );
+    assert_markers(&sources, &UserModels::default(), true);
+}
