@@ -13,12 +13,13 @@ pub fn indexed_expr(function: Func<'_>, event: EventId) -> Option<ExprId> {
     }
 }
 
-/// The body of the outermost loop around an event, if that is a `for`, a `while` or an adaptor.
+/// What the outermost loop around an event repeats, if that is a `for`, a `while` or an adaptor.
 pub fn outermost_loop_body(function: Func<'_>, event: EventId) -> Option<ExprId> {
     let loops = function.local_regions(event).filter(|(id, _)| function.loop_form(*id).is_some());
     let (_, outermost) = loops.last()?;
     match function.body.kind(outermost.expr) {
-        ExprKind::For { body, .. } | ExprKind::While { body, .. } => Some(*body),
+        ExprKind::For { body, .. } => Some(*body),
+        ExprKind::While { .. } => Some(outermost.expr),
         ExprKind::Method(call) => call.args.last().copied(),
         _ => None,
     }
