@@ -44,8 +44,11 @@ impl<'a, 't> Replacements<'a, 't> {
         candidate.unless(&VALUE_WITHOUT_IDENTITY, || {
             !has_shared_state(function, value) && !self.takes_address_in(access.data)
         })?;
-        candidate
-            .unless(&PREVIOUS_ENTRY_HEEDED, || previous.is_some_and(|it| self.is_tested(it)))?;
+        candidate.unless(&PREVIOUS_ENTRY_HEEDED, || {
+            previous
+                .or_else(|| taken_out_before(function, access))
+                .is_some_and(|it| self.is_tested(it))
+        })?;
         candidate.unless(&CLAIMED_FIRST, || is_claimed(function, learnt, access))?;
         let stale = StaleUse { learnt, access };
         let hazard = Hazard { stale, consequence: Consequence::ReplacedEntry };
@@ -173,7 +176,7 @@ fn has_shared_state(function: Func<'_>, value: ValueId) -> bool {
 
 pub static PREVIOUS_ENTRY_HEEDED: Veto = Veto {
     name: "previous_entry_heeded",
-    reason: "the function tests the entry that the insert gives back",
+    reason: "the function tests the entry that the insert gives back, or that it takes out first",
     example: "use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::mpsc::Sender;
@@ -187,6 +190,16 @@ pub fn join(peers: &Mutex<HashMap<u8, Sender<u8>>>, id: u8, peer: Sender<u8>) {
 }
 ",
 };
+
+/// What `take` has given under the guard of the access itself.
+fn taken_out_before(function: Func<'_>, access: LockedAccess) -> Option<ValueId> {
+    let mut since_taken =
+        function.dominators(access.event).take_while(|&it| it > access.acquisition);
+    since_taken.find_map(|event| {
+        let call = function.modelled(event).filter(|it| it.actions.contains(Actions::DRAINS))?;
+        (function.path(call.target) == access.data).then_some(call.result)
+    })
+}
 
 fn tested_values(function: Func<'_>) -> FxHashSet<ValueId> {
     let conditions = function.live_events().filter_map(|(_, event)| match event.kind {

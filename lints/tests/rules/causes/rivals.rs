@@ -496,3 +496,20 @@ fn a_change_inside_an_entry_fills_no_empty_one() {
     assert_marked(&text("if let Some(pad) = slot.as_mut() { pad.ticks = 1; }", ""));
     assert_marked(&text("*slot = Some(Pad { ticks: 1, out: other });", "//~ check_then_act"));
 }
+
+#[test]
+fn what_is_taken_out_and_seen_to_is_not_lost() {
+    let text = |first, marker| {
+        format!(
+            "use std::sync::{{Mutex, mpsc::Sender}};
+            pub fn renew(slot: &Mutex<Option<Sender<u8>>>, new: Sender<u8>) {{
+                if slot.lock().unwrap().is_some() {{ return; }}
+                let mut slot = slot.lock().unwrap();
+                {first}
+                *slot = Some(new); {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("if let Some(old) = slot.take() { let _ = old.send(0); }", ""));
+    assert_marked(&text("", "//~ check_then_act"));
+}
