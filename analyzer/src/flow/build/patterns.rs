@@ -63,6 +63,12 @@ impl Builder<'_, '_> {
             [Tested { value, test: Test::True, .. }] => self.assume(value, Test::False),
             [Tested { value, test: Test::False, .. }] => self.assume(value, Test::True),
             [ref earlier @ .., last] => {
+                // What is no `Ok(Ok(guard))` has no guard.
+                if tests.iter().all(|it| it.test == Test::Present)
+                    && self.ty(value).payload().class().is_guard()
+                {
+                    self.release(value);
+                }
                 earlier.iter().for_each(|it| self.assume(it.value, Test::Examined));
                 let failures: Option<SmallVec<[_; 2]>> =
                     tests.iter().map(Tested::opposite).collect();

@@ -2,6 +2,7 @@
 
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::concurrency::{Access, Company, Concurrency, LockUse};
+use sharecheck_analyzer::facts::waits::{Origin, WaitKind};
 use sharecheck_analyzer::flow::{EventId, Guard, GuardId};
 use sharecheck_analyzer::models::{LockKind, Mode};
 use sharecheck_analyzer::program::Func;
@@ -36,7 +37,9 @@ impl<'a> Judge<'a> {
         let (concurrency, access) =
             (&context.facts.concurrency, Access::new(function, event, guard.lock));
         let never_suspends = |id| context.facts.suspension.never_suspends(function.program, id);
-        candidate.unless(&NEVER_SUSPENDS, || callee.is_some_and(never_suspends))?;
+        candidate.unless(&NEVER_SUSPENDS, || {
+            callee.is_some_and(never_suspends) || is_unbounded_send(context, function, event)
+        })?;
         candidate.unless(&NOBODY_ELSE_WAITS, || nobody_waits(concurrency, access, guard.mode))
     }
 }
@@ -131,6 +134,15 @@ pub async fn current(hits: &RefCell<Vec<u32>>) -> u32 {
 }
 ",
 };
+
+fn is_unbounded_send(context: &Context<'_>, function: Func<'_>, event: EventId) -> bool {
+    let waits = &context.facts.waits;
+    waits.own_wait(function, event).filter(|wait| wait.kind == WaitKind::Send).is_some_and(|wait| {
+        let channels = waits.channels_behind(function, function.path(wait.subject));
+        !channels.is_empty()
+            && channels.iter().all(|it| matches!(it, Origin::Channel { is_bounded: false, .. }))
+    })
+}
 
 pub static NOBODY_ELSE_WAITS: Veto = Veto {
     name: "nobody_else_waits",

@@ -215,3 +215,42 @@ fn an_imported_module_does_not_hide_a_function_of_its_name() {
         }",
     );
 }
+
+#[test]
+fn an_arm_for_failures_of_two_layers_has_no_guard() {
+    let text = |found, marker| {
+        format!(
+            "use std::cell::{{RefCell, RefMut}};
+            fn open(cell: &RefCell<u8>, is_on: bool) -> Result<Option<RefMut<'_, u8>>, ()> {{
+                Ok(if is_on {{ Some(cell.borrow_mut()) }} else {{ None }})
+            }}
+            pub fn read(cell: &RefCell<u8>, is_on: bool) -> u8 {{
+                match open(cell, is_on) {{
+                    {found} => 1,
+                    _ => *cell.borrow(), {marker}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("Ok(Some(_))", ""));
+    assert_marked(&text("Ok(None)", "//~ double_lock"));
+}
+
+#[test]
+fn a_send_without_a_bound_does_not_suspend() {
+    let text = |channel, marker| {
+        format!(
+            "pub async fn tell(count: &std::sync::Mutex<u8>) {{
+                let (outbox, _inbox) = async_channel::{channel};
+                let count = count.lock().unwrap();
+                let _ = outbox.send(*count).await; {marker}
+            }}"
+        )
+    };
+    let check = |text: String| {
+        let sources = crate::libraries::library_using("async_channel", &text);
+        crate::support::markers::assert_markers(&sources, &Default::default(), true);
+    };
+    check(text("unbounded()", ""));
+    check(text("bounded(1)", "//~ guard_across_await"));
+}
