@@ -94,6 +94,13 @@ pub fn unknown_call_may_set(place: Place<'_>, name: &str, args: &[ValueId]) -> b
         let mut fields = place.path.steps.iter().filter_map(|step| step.name(place.function.defs));
         return fields.any(|field| field == set) && args.iter().any(|&arg| place.is_within(arg));
     }
+    // As `derive_builder` writes them.
+    let own_name = place.path.steps.last().and_then(|step| step.name(place.function.defs));
+    if let [owner, _] = *args
+        && own_name.is_some_and(|field| field == name)
+    {
+        return place.is_within(owner);
+    }
     if name == names::PIN_SETTER {
         return args.first().is_some_and(|&pinned| place.is_within(pinned));
     }

@@ -220,6 +220,7 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
     let is_parsed = matches!(cause, Cause::Parsed { .. });
     let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap)
         || is_parsed && stand_ins::is_in_phase(unwrap)
+        || is_parsed && stand_ins::is_in_branch_of_tag(unwrap)
         || is_parsed && tells_absent_from_null(unwrap)
         || matches!(cause, Cause::Parsed { is_reply: true })
             && objections::has_several_roles(unwrap)

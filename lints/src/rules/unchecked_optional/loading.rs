@@ -39,7 +39,7 @@ pub fn fills(unwrap: Unwrap<'_>) -> bool {
     let loads_and_fills = |function: Func<'_>| {
         function.changes_by(Actions::WRITES | Actions::FILLS).any(|Effect { path, .. }| {
             path.last_field() == Some(field)
-                && matches!(path.root, Root::Fresh(whole) if is_parsed(function, whole))
+                && matches!(path.root, Root::Fresh(whole) if is_loaded(Place { function, path }, whole))
         })
     };
     unwrap.function.program.uses(unwrap.typed_path).any(|(filler, event)| {

@@ -4,6 +4,7 @@
 use sharecheck_analyzer::flow::{EventId, Path, Root, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::Literal;
 use sharecheck_analyzer::types::Ty;
 
 use super::dependence::Dependence;
@@ -44,6 +45,19 @@ pub fn is_in_branch_of_sibling(unwrap: Unwrap<'_>) -> bool {
         test != Test::Present
             && (is_flag || syntax::is_in_branch_of(function, condition, unwrap.call.event))
             && on_sibling.holds(&function, value, is_of_sibling)
+    })
+}
+
+/// As in `if reply.kind == "error" { … }`, which is a `match` on that field in another form.
+pub fn is_in_branch_of_tag(unwrap: Unwrap<'_>) -> bool {
+    let function = unwrap.function;
+    let is_text = |it: &ValueId| function.values[*it].kind == ValueKind::Literal(Literal::Str);
+    let is_of_sibling = |it| is_sibling(unwrap, function.path(it).original());
+    other_conditions(unwrap).any(|(condition, value, test)| {
+        test == Test::True
+            && syntax::is_in_branch_of(function, condition, unwrap.call.event)
+            && function.operands(value).iter().any(is_text)
+            && function.depends_on(value, is_of_sibling)
     })
 }
 

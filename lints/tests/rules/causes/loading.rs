@@ -380,3 +380,56 @@ fn a_call_that_does_without_the_option_is_no_check() {
     let written = "std::fs::write(\"name\", site.name.as_deref().unwrap_or(\"none\"))?";
     assert_marked(&text(written, REPORTED));
 }
+
+#[test]
+fn a_string_beside_the_field_is_a_tag_and_a_flag_is_not() {
+    let text = |test, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Reply {{ kind: String, is_fresh: bool, code: Option<u16> }}
+            pub fn code<'de, D: serde::Deserializer<'de>>(text: D) -> Result<u16, D::Error> {{
+                let reply: Reply = serde::Deserialize::deserialize(text)?;
+                Ok(if {test} {{ reply.code.unwrap() }} else {{ 0 }}) {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("reply.kind == \"error\"", PEDANTIC));
+    assert_marked(&text("reply.kind.starts_with(\"error\")", PEDANTIC));
+    assert_marked(&text("reply.is_fresh", REPORTED));
+}
+
+#[test]
+fn a_derived_setter_has_the_name_of_its_field() {
+    let text = |call, marker| {
+        format!(
+            "pub struct Builder {{ pub ports: Option<u16>, pub name: Option<u16> }}
+            pub fn ports(builder: &mut Builder) -> u16 {{
+                if builder.ports.is_none() {{ builder.{call}(80); }}
+                builder.ports.unwrap() {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("ports", ""));
+    assert_marked(&text("name", REPORTED));
+}
+
+#[test]
+fn a_loader_fills_what_another_function_has_parsed_for_it() {
+    let text = |field, marker| {
+        format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Site {{ port: Option<u16>, size: Option<u16> }}
+            fn parse<'de, D: serde::Deserializer<'de>>(file: D) -> Result<Site, D::Error> {{
+                serde::Deserialize::deserialize(file)
+            }}
+            pub fn load<'de, D: serde::Deserializer<'de>>(file: D) -> Result<Site, D::Error> {{
+                let mut site = parse(file)?;
+                site.{field} = Some(site.{field}.unwrap_or(80));
+                Ok(site)
+            }}
+            pub fn port(site: &Site) -> u16 {{ site.port.unwrap() }} {marker}"
+        )
+    };
+    assert_marked(&text("port", ""));
+    assert_marked(&text("size", REPORTED));
+}
