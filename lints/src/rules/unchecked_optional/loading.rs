@@ -38,8 +38,9 @@ pub fn fills(unwrap: Unwrap<'_>) -> bool {
     let Some(field) = unwrap.declared_field() else { return false };
     let loads_and_fills = |function: Func<'_>| {
         function.changes_by(Actions::WRITES | Actions::FILLS).any(|Effect { path, .. }| {
+            let place = Place { function, path };
             path.last_field() == Some(field)
-                && matches!(path.root, Root::Fresh(whole) if is_loaded(Place { function, path }, whole))
+                && matches!(path.root, Root::Fresh(whole) if is_loaded(place, whole))
         })
     };
     unwrap.function.program.uses(unwrap.typed_path).any(|(filler, event)| {

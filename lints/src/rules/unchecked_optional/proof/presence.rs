@@ -40,7 +40,9 @@ impl<'a> Prover<'a> {
         value: ValueId,
         inside: &'static [Step],
     ) -> bool {
-        let is_made_by_call = |lead: &Lead<'_>| matches!(lead, Lead::Place(it, _) if !inside.is_empty() && !it.is_in_parameter());
+        let is_made_by_call = |lead: &Lead<'_>| {
+            !inside.is_empty() && matches!(lead, Lead::Place(it, _) if !it.is_in_parameter())
+        };
         function.values[value].kind != ValueKind::Failure
             && self.prove(Claim::AssignsSome(function.id, event, inside), |prover| {
                 let leads = trace::leads(&prover.survey(function), value, inside);
