@@ -154,22 +154,6 @@ impl<'w> Types<'w> {
         self.defs.adts[adt].fields.iter().map(|&field| self.of_field(field))
     }
 
-    /// Whether a value of it can hold another.
-    pub fn is_recursive(&self, adt: AdtId) -> bool {
-        let (mut pending, mut seen): (Vec<_>, _) =
-            (self.of_fields(adt).collect(), FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            spend(1);
-            match ty.adt() {
-                Some(inner) if inner == adt => return true,
-                Some(inner) if seen.insert(inner) => pending.extend(self.of_fields(inner)),
-                _ => {}
-            }
-            pending.extend(ty.args());
-        }
-        false
-    }
-
     pub fn of_static(&self, id: StaticId) -> Ty {
         self.statics[id.index()]
     }

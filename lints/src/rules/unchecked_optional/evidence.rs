@@ -256,8 +256,7 @@ fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
     if input::is_in_request(unwrap.place()) && !stand_ins::is_in_phase(unwrap) {
         return Some(evidence);
     }
-    let is_pedantic = objections::is_in_own_tree(unwrap)
-        || input::is_input_only_with_feature(unwrap.function.defs, field);
+    let is_pedantic = input::is_input_only_with_feature(unwrap.function.defs, field);
     // A tag or a flag beside the field is the sender's too, and nothing makes the two agree.
     let is_presumed = objections::is_also_built_with_it(unwrap)
         || stand_ins::is_in_branch_of_sibling(unwrap)

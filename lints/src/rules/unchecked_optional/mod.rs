@@ -85,7 +85,6 @@ pub static RULE: Rule = Rule {
         - the request of a gRPC method that the workspace also calls, with a request of its own \
         that has the field;\n\
         - a struct that stands in several places of the replies of an HTTP server;\n\
-        - a node of a tree that the program builds itself, with no parser in view;\n\
         - an argument whose type derives `Deserialize` only under a `cfg_attr`;\n\
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - a field that the function treats as optional only afterwards, or in another branch;\n\

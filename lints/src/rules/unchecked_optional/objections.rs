@@ -223,14 +223,6 @@ pub fn has_several_roles(unwrap: Unwrap<'_>) -> bool {
     holders.count() + usize::from(is_whole) > 1
 }
 
-/// Whether it is in the node of a tree that the program builds itself, as a compiler does. Its
-/// passes fill such fields, and serde is only there to dump or cache the tree.
-pub fn is_in_own_tree(unwrap: Unwrap<'_>) -> bool {
-    let (function, Some(field)) = (unwrap.function, unwrap.declared_field()) else { return false };
-    !values_written_out(unwrap).is_empty()
-        && function.types.is_recursive(function.defs.fields[field].adt)
-}
-
 /// Whether it is a field of a custom resource that the controller fills in, or only ever builds
 /// with a value.
 pub fn is_filled_by_program(unwrap: Unwrap<'_>) -> bool {

@@ -27,7 +27,8 @@ pub fn is_seen(waiter: Waiter<'_>, spawn: Site) -> bool {
             _ => false,
         };
         let is_announcement = |&(writer, event): &(Func<'_>, EventId)| {
-            matches!(writer.events[event].kind, EventKind::Assign { value, .. } if passes(writer, value))
+            let EventKind::Assign { value, .. } = writer.events[event].kind else { return false };
+            passes(writer, value)
                 && concurrency.starts(vec![(writer, event)]).contains(&Start::Spawn(spawn))
         };
         let all: Vec<_> = overwriters_of(function, data).filter(is_announcement).collect();

@@ -323,9 +323,10 @@ fn an_assignment_counts_if_what_it_gives_is_some() {
             "#[derive(serde::Deserialize)]
             pub struct Site {{ port: Option<u16> }}
             fn usual() -> Option<u16> {{ Some(80) }}
-            pub fn port(site: &mut Site, other: Site, word: &str) -> u16 {{
+            fn find(word: &str) -> Result<Option<u16>, ()> {{ Ok(word.parse().ok()) }}
+            pub fn port(site: &mut Site, other: Site, word: &str) -> Result<u16, ()> {{
                 {assignment};
-                site.port.unwrap() {marker}
+                Ok(site.port.unwrap()) {marker}
             }}"
         )
     };
@@ -334,6 +335,7 @@ fn an_assignment_counts_if_what_it_gives_is_some() {
     assert_marked(&text("*site = Site { port: Some(80) }", ""));
     assert_marked(&text("site.port = word.parse().ok()", REPORTED));
     assert_marked(&text("site.port = site.port.or(other.port)", REPORTED));
+    assert_marked(&text("site.port = find(word)?", REPORTED));
     assert_marked(&text("*site = other", REPORTED));
 }
 

@@ -90,7 +90,7 @@ impl<'a> Prover<'a> {
                 Proof::sure_if(differs_from_none && self.mentions(place, value))
             }
             _ if test == Test::Absent && self.is_none_with(place, value) => Proof::None,
-            _ if test == Test::Present && is_transposed_option(function, value) => Proof::None,
+            _ if test == Test::Present && is_result_around(place, value) => Proof::None,
             _ if test == Test::Present && lies_inside => Proof::Sure,
             _ if self.is_witness(place, value, test) => Proof::Sure,
             _ if test == Test::True && self.is_without_complaint(place, value) => Proof::Sure,
@@ -146,10 +146,14 @@ impl<'a> Prover<'a> {
     }
 }
 
-/// Such a result is `Ok` for a `None` too.
-fn is_transposed_option(function: Func<'_>, value: ValueId) -> bool {
-    function.ty(value).class() == Class::Result
-        && function.sources(value).any(|it| function.method_behind(it) == Some(names::TRANSPOSE))
+/// A result that holds the option is `Ok` for a `None` too.
+fn is_result_around(place: Place<'_>, value: ValueId) -> bool {
+    let (function, ty) = (place.function, place.function.ty(value));
+    let is_transposed = |it| function.method_behind(it) == Some(names::TRANSPOSE);
+    let is_from_call = !place.may_be_optional_field() && place.is(value);
+    ty.class() == Class::Result
+        && (is_from_call && ty.arg(0).class() == Class::Option
+            || function.sources(value).any(is_transposed))
 }
 
 /// Where an enum on the way to the option is another variant, there is no option to be `None`.
