@@ -14,7 +14,6 @@ mod surface;
 mod ty;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 pub use calls::{MAX_DEREFS, Method};
@@ -24,7 +23,7 @@ pub use lookup::CallSite;
 pub use lower::TypeScope;
 pub use ty::{Head, Substitution, Ty};
 
-use crate::base::{Problem, Span, Symbol, spend, watch_limits};
+use crate::base::{Problem, Span, Symbol, watch_limits};
 use crate::defs::{AdtId, Defs, FieldId, FnId, Impl, ImplId, Owner, Static, StaticId};
 use crate::models::{DataOrigin, ItemPath};
 use crate::syntax::{NamePath, StaticKind, TypeRef};
