@@ -1,8 +1,7 @@
 //! A function that grows a buffer and returns a pointer into it, which its next call may move.
 
 use sharecheck_analyzer::facts::concurrency;
-use sharecheck_analyzer::facts::inputs::filling;
-use sharecheck_analyzer::flow::{EventId, Path, Root, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, Path, Root};
 use sharecheck_analyzer::program::Func;
 
 use super::buffer::BufferPointer;
@@ -44,26 +43,7 @@ pub fn check(
         .help(format!(
             "return an index into `{name}`, or give what each call adds an allocation of its own"
         ));
-    let concurrency = &context.facts.concurrency;
-    let is_kept = concurrency.has_unseen_callers(function)
-        || concurrency.calls_of(function).any(|(caller, call)| keeps_result(caller, call));
-    Some(finding.pedantic(!is_kept))
-}
-
-/// Whether a caller stores or returns the pointer. One that only uses it is checked by itself.
-fn keeps_result(caller: Func<'_>, call: EventId) -> bool {
-    let is_result = |value: ValueId| caller.values[value].kind == ValueKind::Call(call);
-    // What a callee in view makes of it can hold it only if its type says so.
-    let passes_it_on = |value: ValueId| match caller.values[value].kind {
-        ValueKind::Call(other) if caller.called_function(other).is_some() => {
-            caller.ty(value).mentions(&|part| part.is_ptr() || part.is_ref())
-        }
-        _ => true,
-    };
-    let stores = caller.live_events().filter(|(event, _)| caller.called_function(*event).is_none());
-    let stored = stores.filter_map(|(event, _)| filling(&caller, event)).flat_map(|it| it.1);
-    let mut kept = stored.copied().chain(caller.returns().map(|(_, value)| value));
-    kept.any(|value| caller.find_input(value, is_result, passes_it_on).is_some())
+    Some(finding)
 }
 
 pub static BUFFER_NOT_KEPT: Veto = Veto {

@@ -127,26 +127,3 @@ fn a_cast_to_what_a_box_holds_leads_out_of_the_buffer() {
     assert_marked(&text("Pin<Box<Node>>", "Box::pin(Node(1))", ""));
     assert_marked(&text("Node", "Node(1)", "//~ stale_buffer_pointer"));
 }
-
-#[test]
-fn a_scratch_buffer_is_a_hazard_if_a_caller_can_keep_its_pointer() {
-    let text = |visibility, usage, marker| {
-        format!(
-            "pub struct Mixer {{ scratch: Vec<u8>, starts: Vec<*mut u8> }}
-            impl Mixer {{
-                {visibility} fn room(&mut self, size: usize) -> *mut u8 {{
-                    self.scratch.resize(size, 0);
-                    self.scratch.as_mut_ptr() {marker}
-                }}
-                pub fn mix(&mut self, size: usize) {{
-                    let start = self.room(size);
-                    {usage};
-                }}
-            }}"
-        )
-    };
-    let written = "unsafe { start.write(1) }";
-    assert_marked(&text("", written, "//~pedantic stale_buffer_pointer"));
-    assert_marked(&text("pub", written, "//~ stale_buffer_pointer"));
-    assert_marked(&text("", "self.starts.push(start)", "//~ stale_buffer_pointer"));
-}
