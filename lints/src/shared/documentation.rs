@@ -19,6 +19,7 @@ pub fn of_field<'d>(defs: &'d Defs<'_>, field: FieldId) -> &'d str {
 /// The first paragraph, which says what the item itself is or does.
 pub fn summary(docs: &str) -> &str {
     let is_text = |line: &&str| line.contains(char::is_alphanumeric);
+    let docs = docs.trim_start_matches(|it: char| !it.is_alphanumeric());
     &docs[..docs.split_inclusive('\n').take_while(is_text).map(str::len).sum()]
 }
 

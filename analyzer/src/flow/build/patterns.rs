@@ -63,7 +63,7 @@ impl Builder<'_, '_> {
             [Tested { value, test: Test::True, .. }] => self.assume(value, Test::False),
             [Tested { value, test: Test::False, .. }] => self.assume(value, Test::True),
             [ref earlier @ .., last] => {
-                // What is no `Ok(Ok(guard))` has no guard.
+                // A value that fails a pattern such as `Ok(Some(guard))` holds no guard.
                 if tests.iter().all(|it| it.test == Test::Present)
                     && self.ty(value).payload().class().is_guard()
                 {

@@ -31,6 +31,8 @@ pub const LOOKUPS: Names = Names(&["get", "remove"]);
 pub const ENTRY_FILLERS: Names = Names(&["or_insert"]);
 pub const ENTRY_DEFAULT: &str = "or_default";
 pub const TRANSPOSE: &str = "transpose";
+pub const OK_METHOD: &str = "ok";
+pub const STARTS_WITH: &str = "starts_with";
 pub const FROM_TRAIT: &str = "From";
 /// What the libraries call their ways to deserialize, beside those in the tables.
 pub const DESERIALIZERS: Names = Names(&[

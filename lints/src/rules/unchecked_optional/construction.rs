@@ -80,8 +80,8 @@ fn is_always_given_set<'a>(
     })
 }
 
-/// Whether the option lies in a collection of a value that is kept, to which a method adds an
-/// element without it.
+/// Whether the option lies in a collection of a value that is kept, to which an element without
+/// it is added somewhere.
 pub fn gets_unset_later<'a>(prover: &mut Prover<'a>, place: Place<'a>) -> bool {
     let steps = place.path.steps;
     let is_collection = |pair: &[Step]| matches!(pair, [Step::Field { .. }, Step::Element(_)]);
@@ -107,7 +107,7 @@ fn gets_unset_element<'a>(
         let Some(addition) = Addition::at(storer, survey.adaptors(), event) else { return false };
         addition.collection.in_any_instance() == collection.in_any_instance()
             && (trace::added(&survey, addition, steps[depth], &steps[depth + 1..]).into_iter())
-                .any(|lead| !matches!(lead, Lead::Place(added, _) if is_set(prover, added, event)))
+                .any(|lead| !matches!(lead, Lead::Place(it, _) if is_given_set(prover, it, event)))
     })
 }
 
@@ -138,6 +138,16 @@ fn is_set<'a>(prover: &mut Prover<'a>, place: Place<'a>, event: EventId) -> bool
         || source::unchecked_origins(prover, place, event).is_some_and(|origins| {
             origins.into_iter().all(|origin| source::starts_out_set(prover, origin))
         })
+}
+
+/// The same, or at each call of a private function that has it as an argument.
+fn is_given_set<'a>(prover: &mut Prover<'a>, place: Place<'a>, event: EventId) -> bool {
+    let mut calls = place.function.possible_callers().peekable();
+    is_set(prover, place, event)
+        || place.is_in_parameter()
+            && !place.function.is_public()
+            && calls.peek().is_some()
+            && calls.all(|(caller, call)| is_set(prover, place.in_caller(caller, call), call))
 }
 
 fn may_be_filled_out_of_view(defs: &Defs<'_>, field: FieldId, rest: &[Step]) -> bool {

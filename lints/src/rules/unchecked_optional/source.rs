@@ -139,8 +139,10 @@ fn origins_unless<'a>(
     for lead in leads {
         match lead {
             Lead::Place(origin, _) if origin.may_be_optional_field() => origins.push(origin),
-            Lead::Place(origin, _) if !is_followed(origin) || !prover.may_be_none(lead, event) => {}
-            Lead::Missing(_) | Lead::Computed if !prover.is_checked(place, event) => return None,
+            Lead::Place(origin, _) if !is_followed(origin) => {}
+            _ if !prover.may_be_none(place.function, lead, event) => {}
+            // A `None` that is written there stays on each path that does not set the field.
+            Lead::Missing(_) if !prover.is_checked(place, event) => return None,
             _ if prover.may_be_checked(place, event) => {}
             _ => return None,
         }
@@ -186,7 +188,7 @@ fn is_passed_unset<'a>(prover: &mut Prover<'a>, place: Place<'a>, callee: Func<'
             }
         }
     }
-    given.into_iter().any(|lead| prover.may_be_none(lead, call))
+    given.into_iter().any(|lead| prover.may_be_none(function, lead, call))
 }
 
 /// Whether every result of a function, and of those that it has its results from, has the option at

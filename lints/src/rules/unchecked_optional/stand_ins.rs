@@ -2,9 +2,9 @@
 //! know. They make weak evidence pedantic.
 
 use sharecheck_analyzer::flow::{EventId, Path, Root, Test, ValueId, ValueKind};
-use sharecheck_analyzer::models::Class;
+use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::Literal;
+use sharecheck_analyzer::syntax::{BinaryOp, Literal};
 use sharecheck_analyzer::types::Ty;
 
 use super::dependence::Dependence;
@@ -54,7 +54,11 @@ pub fn is_in_branch_of_tag(unwrap: Unwrap<'_>) -> bool {
     let is_text = |it: &ValueId| function.values[*it].kind == ValueKind::Literal(Literal::Str);
     let is_of_sibling = |it| is_sibling(unwrap, function.path(it).original());
     other_conditions(unwrap).any(|(condition, value, test)| {
+        let is_comparison =
+            matches!(function.values[value].kind, ValueKind::Binary(BinaryOp::Eq, ..))
+                || function.method_behind(value) == Some(names::STARTS_WITH);
         test == Test::True
+            && is_comparison
             && syntax::is_in_branch_of(function, condition, unwrap.call.event)
             && function.operands(value).iter().any(is_text)
             && function.depends_on(value, is_of_sibling)

@@ -21,8 +21,8 @@ pub enum Lead<'a> {
     Missing(ValueId),
     /// What a map gave for a fixed key.
     Lookup(ValueId),
-    /// What `ok`, `then_some`, `max` or the like gave.
-    Computed,
+    /// What `ok` has made of a result.
+    Attempt(ValueId),
 }
 
 /// The option that the steps lead to from a value. One that is surely `Some` gives no lead.
@@ -48,9 +48,10 @@ fn lead_of_option(function: Func<'_>, option: ValueId) -> Option<Lead<'_>> {
         ValueKind::Either(_) if let Some(none) = none_in_a_branch(function, option) => {
             return Some(Lead::Missing(none));
         }
-        _ if adaptors::is_wrapped_anew(function, option) => {
-            return function.method_behind(option).map(|_| Lead::Computed);
+        _ if function.method_behind(option) == Some(names::OK_METHOD) => {
+            return Some(Lead::Attempt(option));
         }
+        _ if adaptors::is_wrapped_anew(function, option) => return None,
         _ => {}
     }
     Some(Lead::Place(place, function.ty(option)))
@@ -97,7 +98,7 @@ pub fn step_back<'a>(survey: &Survey<'a>, place: Place<'a>) -> Option<Vec<Lead<'
         values.iter().flat_map(|&value| leads(survey, value, steps)).collect()
     };
     match (function.values[root].kind, steps) {
-        // `a.or(b)` is `None` only if both are.
+        // `a.or(b)` is `None` only if both are, so neither is a lead by itself.
         (ValueKind::Either(_), []) if function.method_behind(root).is_some() => None,
         (ValueKind::Either(choices), _) => Some(of_each(function.list(choices), steps)),
         (_, [Step::Element(_), rest @ ..]) => elements(survey, place, root, rest),

@@ -9,7 +9,7 @@ use sharecheck_analyzer::syntax::Literal;
 
 use super::Waiter;
 
-/// Whether the wait is under a test of the locked data, which the task makes pass only when it has
+/// Whether the wait is under a test of the locked data, which only the task makes pass, once it has
 /// taken the lock for the last time.
 pub fn is_seen(waiter: Waiter<'_>, spawn: Site) -> bool {
     let (function, concurrency) = (waiter.function, waiter.lock.concurrency);
@@ -26,13 +26,16 @@ pub fn is_seen(waiter: Waiter<'_>, spawn: Site) -> bool {
                 .is_some_and(|it| writer.variant(value) == Variant::Known(it)),
             _ => false,
         };
-        let is_announcement = |&(writer, event): &(Func<'_>, EventId)| {
-            let EventKind::Assign { value, .. } = writer.events[event].kind else { return false };
-            passes(writer, value)
-                && concurrency.starts(vec![(writer, event)]).contains(&Start::Spawn(spawn))
-        };
-        let all: Vec<_> = overwriters_of(function, data).filter(is_announcement).collect();
-        !all.is_empty() && !is_lock_needed_after(waiter, all)
+        let assigned = overwriters_of(function, data).filter_map(|(writer, event)| {
+            let EventKind::Assign { value, .. } = writer.events[event].kind else { return None };
+            Some((writer, event, value))
+        });
+        let field = data.steps.last().and_then(|step| step.field_id());
+        let stored = field.into_iter().flat_map(|it| function.program.stored_values(it));
+        let passing = assigned.chain(stored).filter(|&(writer, _, value)| passes(writer, value));
+        let all: Vec<_> = passing.map(|(writer, event, _)| (writer, event)).collect();
+        concurrency.starts(all.clone()).into_iter().eq([Start::Spawn(spawn)])
+            && !is_lock_needed_after(waiter, all)
     })
 }
 

@@ -185,5 +185,6 @@ fn only_the_summary_of_a_getter_promises_a_copy() {
     let reported = "//~ exposed_locked_collection";
     assert_marked(&text("/// The shared list.\n///\n/// Prefer a snapshot.", "topics", ""));
     assert_marked(&text("/// A snapshot of the shared list.", "topics", reported));
+    assert_marked(&text("/**\n * A snapshot of the shared list.\n */", "topics", reported));
     assert_marked(&text("", "as_arc", ""));
 }

@@ -323,6 +323,8 @@ fn an_assignment_counts_if_what_it_gives_is_some() {
             "#[derive(serde::Deserialize)]
             pub struct Site {{ port: Option<u16> }}
             fn usual() -> Option<u16> {{ Some(80) }}
+            const USUAL: Option<u16> = Some(80);
+            fn pick() -> Result<Option<u16>, ()> {{ Ok(Some(80)) }}
             fn find(word: &str) -> Result<Option<u16>, ()> {{ Ok(word.parse().ok()) }}
             pub fn port(site: &mut Site, other: Site, word: &str) -> Result<u16, ()> {{
                 {assignment};
@@ -331,6 +333,11 @@ fn an_assignment_counts_if_what_it_gives_is_some() {
         )
     };
     assert_marked(&text("site.port = usual()", ""));
+    assert_marked(&text("site.port = USUAL", ""));
+    assert_marked(&text("site.port = pick()?", ""));
+    assert_marked(&text("site.port = settings::port().or(Some(80))", ""));
+    let tested = "let it = word.parse().ok(); if it.is_none() { return Err(()) } site.port = it";
+    assert_marked(&text(tested, ""));
     assert_marked(&text("site.port = other.port.or(Some(80))", ""));
     assert_marked(&text("*site = Site { port: Some(80) }", ""));
     assert_marked(&text("site.port = word.parse().ok()", REPORTED));
@@ -377,6 +384,7 @@ fn a_call_that_does_without_the_option_is_no_check() {
     };
     assert_marked(&text("demand(&site.name)?", ""));
     assert_marked(&text("checks::present(&site.name)?", ""));
+    assert_marked(&text("checks::all(&[(\"name\", site.name.is_some())])?", ""));
     assert_marked(&text("admit(&site.name)?", REPORTED));
     assert_marked(&text("trace_scope!(format!(\"{:?}\", site.name))", REPORTED));
     let written = "std::fs::write(\"name\", site.name.as_deref().unwrap_or(\"none\"))?";
@@ -397,6 +405,7 @@ fn a_string_beside_the_field_is_a_tag_and_a_flag_is_not() {
     };
     assert_marked(&text("reply.kind == \"error\"", PEDANTIC));
     assert_marked(&text("reply.kind.starts_with(\"error\")", PEDANTIC));
+    assert_marked(&text("reply.kind != \"\"", REPORTED));
     assert_marked(&text("reply.is_fresh", REPORTED));
 }
 

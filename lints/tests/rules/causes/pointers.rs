@@ -127,3 +127,20 @@ fn a_cast_to_what_a_box_holds_leads_out_of_the_buffer() {
     assert_marked(&text("Pin<Box<Node>>", "Box::pin(Node(1))", ""));
     assert_marked(&text("Node", "Node(1)", "//~ stale_buffer_pointer"));
 }
+
+#[test]
+fn a_private_pool_is_a_hazard_although_no_caller_stores_its_pointers() {
+    assert_marked(
+        "pub struct Pool(Vec<u8>);
+        impl Pool {
+            fn add(&mut self) -> *mut u8 {
+                self.0.push(0);
+                self.0.as_mut_ptr() //~ stale_buffer_pointer
+            }
+            pub fn pair(&mut self) {
+                let (first, second) = (self.add(), self.add());
+                unsafe { first.swap(second) }
+            }
+        }",
+    );
+}

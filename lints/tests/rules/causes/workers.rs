@@ -160,7 +160,7 @@ fn a_thread_that_has_noted_its_end_needs_the_lock_no_more() {
                 let state = Arc::new(Mutex::new(State::default()));
                 let shared = Arc::clone(&state);
                 let worker = std::thread::spawn(move || {{ {work} }});
-                let state = state.lock().unwrap();
+                let mut state = state.lock().unwrap();
                 if {test} {{
                     worker.join().unwrap(); {marker}
                 }}
@@ -172,5 +172,7 @@ fn a_thread_that_has_noted_its_end_needs_the_lock_no_more() {
     let (in_order, too_soon) = (format!("{step}\n{end}"), format!("{end}\n{step}"));
     assert_marked(&text(&in_order, "state.is_done", "//~pedantic wait_under_lock"));
     assert_marked(&text(&in_order, "!state.is_done", "//~ wait_under_lock"));
+    let set_here = "{ state.is_done = true; state.is_done }";
+    assert_marked(&text(&in_order, set_here, "//~ wait_under_lock"));
     assert_marked(&text(&too_soon, "state.is_done", "//~ wait_under_lock"));
 }

@@ -6,7 +6,7 @@ use sharecheck_analyzer::flow::{Condition, EventId, EventKind, Test, Trust, Valu
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
-use sharecheck_analyzer::types::Ty;
+use sharecheck_analyzer::types::Head;
 
 use super::{Proof, Prover};
 use crate::rules::unchecked_optional::calls::{self, Outcome};
@@ -95,32 +95,32 @@ impl<'a> Prover<'a> {
             _ if self.is_witness(place, value, test) => Proof::Sure,
             _ if test == Test::True && self.is_without_complaint(place, value) => Proof::Sure,
             _ if lies_inside => Proof::Possible,
-            _ if self.mentions(place, value) && self.may_tell_presence(place, value, test) => {
+            _ if self.mentions(place, value) && !self.is_no_plain_test(place, value, test) => {
                 Proof::Possible
             }
             _ => self.predicate_implies(place, value, test),
         }
     }
 
-    /// For a condition that is computed from the option. A callee in view is asked, and the success
-    /// of a call that only gets a fallback says nothing of the option.
-    fn may_tell_presence(&mut self, place: Place<'a>, value: ValueId, test: Test) -> bool {
+    /// For the success of a call that depends on the option: whether its body can say more, or it
+    /// only gets a text or a number that has been made with a fallback.
+    fn is_no_plain_test(&mut self, place: Place<'a>, value: ValueId, test: Test) -> bool {
         let function = place.function;
         let source = input::awaited_call(function, function.first_source(value));
-        let ValueKind::Call(call) = function.values[source].kind else { return true };
-        if function.called_function(call).is_some() && calls::path_in_callee(place, call).is_some()
-        {
+        let (ValueKind::Call(call), Test::Present) = (function.values[source].kind, test) else {
             return false;
-        }
-        let may_tell = |&given: &ValueId| {
-            let ty = function.ty(given).without_refs();
-            (ty.is_unknown()
-                || ty == Ty::BOOL
-                || matches!(ty.class(), Class::Option | Class::Result | Class::Iterator))
-                && self.mentions(place, given)
         };
-        !matches!(test, Test::Present | Test::Absent)
-            || function.arguments(call).iter().any(may_tell)
+        let arguments = function.arguments(call);
+        if function.called_function(call).is_some() {
+            return arguments.iter().filter(|&&it| place.is_within(it)).count() == 1
+                && arguments.iter().any(|&it| place.is(it));
+        }
+        let known = &function.defs.known;
+        let is_plain = |given: ValueId| {
+            let head = function.ty(given).without_refs().head();
+            [Head::Number, Head::Model(known.text), Head::Model(known.string)].contains(&head)
+        };
+        arguments.iter().all(|&given| is_plain(given) || !self.mentions(place, given))
     }
 
     /// Whether a value is `None` whenever the option is.
@@ -150,9 +150,9 @@ impl<'a> Prover<'a> {
 fn is_result_around(place: Place<'_>, value: ValueId) -> bool {
     let (function, ty) = (place.function, place.function.ty(value));
     let is_transposed = |it| function.method_behind(it) == Some(names::TRANSPOSE);
-    let is_from_call = !place.may_be_optional_field() && place.is(value);
+    let is_local = !place.may_be_optional_field() && place.is(value);
     ty.class() == Class::Result
-        && (is_from_call && ty.arg(0).class() == Class::Option
+        && (is_local && ty.arg(0).class() == Class::Option
             || function.sources(value).any(is_transposed))
 }
 
