@@ -229,3 +229,21 @@ fn a_lock_that_spins_without_std_is_still_a_lock() {
     );
     assert_markers(&sources, &UserModels::default(), true);
 }
+
+#[test]
+fn a_lock_whose_acquisition_is_awaited_is_an_async_one() {
+    let text = |wait, marker| {
+        format!(
+            "#[cfg(not(feature = \"async\"))]
+            use std::sync::Mutex;
+            #[cfg(feature = \"async\")]
+            pub struct Mutex<T>(T);
+            pub async fn close(links: &Mutex<u32>, done: impl Future) {{
+                let _links = links.lock(){wait}.unwrap();
+                done.await; {marker}
+            }}"
+        )
+    };
+    assert_marked(&text(".await", ""));
+    assert_marked(&text("", "//~ guard_across_await"));
+}

@@ -332,6 +332,14 @@ impl<'b> Builder<'b, '_> {
             self.emit(EventKind::Await { future, callee: None });
             return self.emit_call(callee, &[future], Ty::UNKNOWN).1;
         }
+        // A blocking lock stands for an async one under another `cfg`, or this would not compile.
+        if self.thunk_of(future).is_none()
+            && self.ty(future).class() != Class::Future
+            && self.ty(future).payload().class().is_guard()
+            && let Some(guard) = self.flow.values[future].guard
+        {
+            self.flow.guards[guard].is_awaited = true;
+        }
         // What the future took by value is its own to drop.
         let given = match self.thunk_of(future).map(|index| &self.thunks[index].work) {
             Some(Work::Call { callee, args, .. }) => {
