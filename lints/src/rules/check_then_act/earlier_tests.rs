@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, entry_key};
-use sharecheck_analyzer::flow::{EventId, ModelledCall, Test, ValueId};
+use sharecheck_analyzer::facts::tasks::loops_around;
+use sharecheck_analyzer::flow::{EventId, ModelledCall, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::ExprId;
+use sharecheck_analyzer::syntax::{BinaryOp, ExprId, Literal};
 
 use super::conditions::{Condition, LockedConditions};
 use crate::edit::syntax;
@@ -115,12 +116,36 @@ fn fit(function: Func<'_>, condition: &Condition<'_>, assumption: Assumption) ->
     {
         return Fit::OtherKey;
     }
+    let needs_free_key = assumption.key.is_some() && assumption.presence == Presence::Absent;
+    // What a `filter` asks of each entry says nothing once its loop is over.
+    let mut rounds = loops_around(function, function.values[condition.value].at);
+    if needs_free_key
+        && lookup.is_none()
+        && (is_limit_on_count(function, condition.value)
+            || rounds.any(|round| !function.is_in(assumption.access.event, round)))
+    {
+        return Fit::OtherKey;
+    }
     // A list that was drawn from the data stands for it.
     let tested = || condition.lookups.iter().copied().find(|call| call.result == condition.value);
     match outcome(function, condition, lookup.or_else(tested)) {
         Some(presence) if presence != assumption.presence => Fit::OppositeOutcome,
         _ => Fit::Exact,
     }
+}
+
+/// As `count < LIMIT`, where `count > 0` may be a search for the key.
+fn is_limit_on_count(function: Func<'_>, condition: ValueId) -> bool {
+    let ValueKind::Binary(BinaryOp::Order(_), left, right) = function.values[condition].kind else {
+        return false;
+    };
+    let is_count = |it| {
+        let method = function.method_behind(function.first_source(it));
+        method.is_some_and(|name| names::COUNTING_METHODS.contains(name))
+    };
+    let is_small =
+        |it: ValueId| matches!(function.values[it].kind, ValueKind::Literal(Literal::Int(0 | 1)));
+    [left, right].into_iter().any(is_count) && ![left, right].into_iter().any(is_small)
 }
 
 /// An entry that the function has found by removing it is missing from then on.

@@ -513,3 +513,20 @@ fn what_is_taken_out_and_seen_to_is_not_lost() {
     assert_marked(&text("if let Some(old) = slot.take() { let _ = old.send(0); }", ""));
     assert_marked(&text("", "//~ check_then_act"));
 }
+
+#[test]
+fn a_limit_on_some_entries_is_no_test_of_a_key() {
+    let text = |limit, marker| {
+        format!(
+            "use std::sync::{{Mutex, mpsc::Sender}};
+            type Peers = std::collections::HashMap<u8, Sender<u8>>;
+            pub fn join(peers: &Mutex<Peers>, id: u8, peer: Sender<u8>) {{
+                let alike = peers.lock().unwrap().keys().filter(|it| **it == id).count();
+                if alike > {limit} {{ return; }}
+                peers.lock().unwrap().insert(id, peer); {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("5", ""));
+    assert_marked(&text("0", "//~ check_then_act"));
+}
