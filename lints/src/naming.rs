@@ -128,7 +128,7 @@ const SUPPORTING: Words = Words(
     "util utils utilities helper helpers support common harness fixture fixtures kit doubles only",
 );
 const KINDS_OF_TEST: Words = Words("functional integration unit e2e system slow");
-const INTEGRATION: Words = Words("integration e2e");
+pub const INTEGRATION: Words = Words("integration e2e");
 const TEST_SUPPORT: Words = Words(
     "testutil testutils testhelper testhelpers testsupport testkit testlib testexport testonly",
 );

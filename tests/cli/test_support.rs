@@ -83,11 +83,13 @@ fn what_only_a_suite_depends_on_is_its_product() {
 
 #[test]
 fn a_cfg_or_a_module_sets_support_apart() {
-    let features = "[features]\ndefault = ['std']\nstd = []\nkit = []\nnet = ['dep:socket']";
+    let features = "[features]\ndefault = ['std']\nstd = []\nkit = []\nnet = ['dep:socket']\n\
+        integration = ['net']";
     for (header, is_support) in [
         ("#[cfg(any(test, feature = \"test-utils\"))] pub mod inner", true),
         ("#[cfg(feature = \"functional-test\")] pub mod inner", true),
         ("#[cfg(any(feature = \"kit\", test))] pub mod inner", true),
+        ("#[cfg(any(feature = \"integration\", test))] pub mod inner", true),
         ("#[cfg(all(unix, any(test, fuzzing)))] pub mod inner", true),
         ("#[cfg(feature = \"testing\")] pub mod inner", true),
         ("pub mod test_utils", true),

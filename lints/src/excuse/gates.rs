@@ -72,6 +72,7 @@ impl Product<'_> {
         let Some(feature) = self.optional_feature(operand) else { return false };
         let package = self.krate.package.map(|id| &self.workspace.packages[id]);
         naming::TEST.occur_in(&feature)
+            || naming::INTEGRATION.include(&feature)
             || package.is_none_or(|package| !package.purpose.features_in_use.contains(&feature))
     }
 
