@@ -67,6 +67,12 @@ pub fn always_exits(function: Func<'_>) -> bool {
         && !function.live_events().any(|(_, event)| is_return(event.kind))
 }
 
+/// As clap's `command.error(…).exit()`.
+pub fn exits_with_error(function: Func<'_>, name: &str, args: &[ValueId]) -> bool {
+    name == names::EXIT
+        && matches!(*args, [error] if function.method_behind(error) == Some(names::ERROR_METHOD))
+}
+
 pub fn callee_writes(place: Place<'_>, call: EventId) -> bool {
     let function = place.function;
     // A value that was built here may hold an alias of the place.

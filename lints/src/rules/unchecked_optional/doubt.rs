@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::flow::{Path, Root, Test, ValueId, ValueKind};
-use sharecheck_analyzer::models::Class;
+use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::Func;
 
 use super::adaptors;
@@ -22,7 +22,15 @@ pub fn telling_test(unwrap: Unwrap<'_>) -> Option<OptionTest> {
         is_telling
             && is_of_the_field_itself(unwrap, test)
             && !is_in_assertion(function, function.values[test.value].expr)
+            && !is_waited_for(function, test)
     })
+}
+
+/// The closure of `wait_while` says what no longer holds after it.
+fn is_waited_for(function: Func<'_>, test: OptionTest) -> bool {
+    let tested = function.values[test.value].expr;
+    let mut waits = function.calls_that(Actions::WAITS);
+    waits.any(|wait| function.contains(function.events[wait.event].expr, tested))
 }
 
 /// A test past the unwrap never sees a `None`, and one in another branch is of another case.

@@ -475,3 +475,31 @@ fn a_predicate_need_not_check_a_variant_that_has_no_such_field() {
     assert_marked(&text("spec", ""));
     assert_marked(&text("size", "//~ unchecked_optional"));
 }
+
+#[test]
+fn the_condition_of_a_wait_is_no_doubt() {
+    assert_marked(
+        "pub struct Timer { due: Option<u32>, is_off: bool }
+        pub fn due(timer: &std::sync::Mutex<Timer>, changed: &std::sync::Condvar) -> u32 {
+            let timer = timer.lock().unwrap();
+            let timer = changed.wait_while(timer, |it| it.due.is_none() && !it.is_off).unwrap();
+            if timer.is_off { return 0; }
+            timer.due.unwrap()
+        }",
+    );
+}
+
+#[test]
+fn an_error_of_the_command_line_ends_the_program() {
+    let text = |end, marker| {
+        format!(
+            "pub struct Flags {{ pub peer: Option<u32> }}
+            pub fn peer(flags: Flags) -> u32 {{
+                if flags.peer.is_none() {{ flags::command().error(\"no peer\").{end}(); }}
+                flags.peer.unwrap() {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("exit", ""));
+    assert_marked(&text("print", "//~ unchecked_optional"));
+}

@@ -257,7 +257,10 @@ impl<'a> Prover<'a> {
                 (args.iter())
                     .any(|&arg| place.is_within(arg) || !is_text(arg) && self.mentions(place, arg))
             }
-            Callee::Unknown(name, _) => calls::unknown_call_may_set(place, &name, args),
+            Callee::Unknown(name, _) => {
+                calls::exits_with_error(place.function, &name, args)
+                    || calls::unknown_call_may_set(place, &name, args)
+            }
             Callee::Function(_) => {
                 self.never_returns(place.function, call)
                     || calls::callee_writes(place, call)
