@@ -213,6 +213,7 @@ impl Builder<'_, '_> {
         !self.body.locals[*local].mutable
             && std::iter::once(tail).chain(earlier).any(|event| {
                 self.flow.events[event].kind == EventKind::Assume { value, test: contrary }
+                    && !self.flow.is_filter(event)
             })
     }
 

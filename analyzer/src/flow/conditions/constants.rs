@@ -118,6 +118,11 @@ impl Flow {
         &rest[..rest.partition_point(|(at, ..)| *at == event)]
     }
 
+    /// Whether an assumption is that of a `filter`, which holds only if an item has passed it.
+    pub fn is_filter(&self, event: EventId) -> bool {
+        self.notes.filters.binary_search(&event).is_ok()
+    }
+
     /// The variant that the value of an `Assume` turns out to be, or not to be.
     pub fn tested_variant(&self, event: EventId) -> Option<u32> {
         let &[(_, _, answers)] = self.pattern_tests(event) else { return None };

@@ -132,7 +132,7 @@ impl Reader<'_> {
             return Some(Condition::ALWAYS);
         };
         let answers = match test {
-            _ if flow.notes.filters.binary_search(&event).is_ok() => {
+            _ if flow.is_filter(event) => {
                 return Some(Condition::ALWAYS);
             }
             Test::True | Test::False => Answers::truth(test == Test::True),

@@ -254,3 +254,16 @@ fn a_send_without_a_bound_does_not_suspend() {
     check(text("unbounded()", ""));
     check(text("bounded(1)", "//~ guard_across_await"));
 }
+
+#[test]
+fn a_flag_that_a_filter_has_asked_can_still_be_false() {
+    assert_marked(
+        "pub fn count(total: &std::sync::Mutex<usize>, all: &[u8], is_on: bool) {
+            let mut first = total.lock().unwrap();
+            *first = all.iter().filter(|_| is_on).count();
+            if !is_on {
+                *total.lock().unwrap() = 0; //~ double_lock
+            }
+        }",
+    );
+}

@@ -503,3 +503,19 @@ fn an_error_of_the_command_line_ends_the_program() {
     assert_marked(&text("exit", ""));
     assert_marked(&text("print", "//~ unchecked_optional"));
 }
+
+#[test]
+fn a_filter_proves_something_only_where_an_item_has_passed() {
+    let text = |rest, marker| {
+        format!(
+            "pub struct Pod {{ pub spec: Option<usize> }}
+            pub fn size(pod: &Pod, all: &[usize]) -> usize {{
+                let mut small = all.iter().filter(|it| pod.spec.is_some_and(|size| size > **it));
+                {rest} {marker}
+            }}"
+        )
+    };
+    assert_marked(&text("small.map(|it| pod.spec.unwrap() - it).sum()", ""));
+    assert_marked(&text("if small.next().is_some() { pod.spec.unwrap() } else { 0 }", ""));
+    assert_marked(&text("small.count() + pod.spec.unwrap()", "//~ unchecked_optional"));
+}

@@ -186,6 +186,17 @@ pub(super) fn is_failed_by_other(function: Func<'_>, event: EventId, end: EventI
     })
 }
 
+/// Whether an event is a `filter` that asks about an option outside its items, while `end` is
+/// reached even if no item passes.
+pub(super) fn is_filter_of_other_items(place: Place<'_>, event: EventId, end: EventId) -> bool {
+    let function = place.function;
+    function.is_filter(event)
+        && place.is_in_parameter()
+        && place.path.collection().is_none()
+        && function.regions_around(end).all(|(_, region)| region.first <= event)
+        && function.conditions(end).all(|(condition, ..)| condition <= event)
+}
+
 /// Whether a condition is `a.is_some() || b.is_some()`, and nothing else looks at the other option.
 fn is_met_by_other_option(place: Place<'_>, condition: ValueId) -> bool {
     let function = place.function;

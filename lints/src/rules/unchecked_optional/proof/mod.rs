@@ -208,6 +208,7 @@ impl<'a> Prover<'a> {
                     Proof::Possible if conditions::is_failed_by_other(function, before, end) => {
                         Proof::None
                     }
+                    _ if conditions::is_filter_of_other_items(place, before, end) => Proof::None,
                     proof => proof,
                 };
                 if proof == Proof::None || is_none && proof == Proof::Possible {
