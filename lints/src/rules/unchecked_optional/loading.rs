@@ -66,7 +66,6 @@ fn filled_place(filler: Func<'_>, event: EventId) -> Option<Place<'_>> {
     let given = Place::inside(filler, value, &[]);
     let is_set = stores::is_some(&(filler, value))
         || !given.may_be_optional_field()
-            && Prover::default().assigns_some(filler, event, value, &[])
         || source::starts_out_set(&mut Prover::default(), given);
     is_set.then(|| Place::inside(filler, target, &[]))
 }

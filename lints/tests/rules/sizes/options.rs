@@ -194,3 +194,18 @@ fn a_value_is_not_sought_in_every_type_that_shares_a_trait_with_its_own() {
         {wrappers}"
     ));
 }
+
+#[test]
+fn an_assigned_option_is_followed_through_a_long_chain_of_calls() {
+    let chain = each(200, "fn d@() -> Option<u32> { d#() }");
+    let text = |last, marker| {
+        let user = "pub fn u@(d: &mut Disk) -> u32 { d.spec = d0(); d.spec.unwrap() }";
+        let users = each(200, &format!("{user} {marker}"));
+        format!(
+            "#[derive(serde::Deserialize)]
+            {DISK}{chain}{users} fn d200() -> Option<u32> {{ {last} }}"
+        )
+    };
+    assert_marked(&text("Some(1)", ""));
+    assert_marked(&text("None", REPORTED));
+}

@@ -48,7 +48,7 @@ impl<'a> Prover<'a> {
     }
 
     /// `inside` leads from the value to the option. A key may have been tested before its lookup.
-    pub fn assigns_some(
+    pub(super) fn assigns_some(
         &mut self,
         function: Func<'a>,
         event: EventId,
