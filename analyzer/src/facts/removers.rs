@@ -63,17 +63,16 @@ fn remover_by<'a>(
 fn leaves_as_much(function: Func<'_>, effect: Effect, path: Path) -> bool {
     let Some((callee, effect)) = function.descend(effect).last() else { return false };
     if let Some(call) = callee.modelled(effect.event) {
-        let is_option = callee.ty(call.target).pointee().class() == Class::Option;
+        let class = callee.ty(call.target).pointee().class();
+        if class == Class::Option {
+            return call.actions.contains(Actions::FILLS) && only_assigns_some(callee, effect.path);
+        }
         // As `fill` and `copy_from_slice`, which keep the length.
-        let is_in_place = callee.ty(call.target).pointee().class().is_collection()
+        return class.is_collection()
             && call.actions.contains(Actions::WRITES | Actions::BORROWS)
             && !call.actions.intersects(Actions::SHRINKS | Actions::DRAINS | Actions::FILLS)
             && effect.path.last_field() == path.last_field()
             && effect.path.steps.last() == path.steps.last();
-        return is_in_place
-            || is_option
-                && call.actions.contains(Actions::FILLS)
-                && only_assigns_some(callee, effect.path);
     }
     let EventKind::Assign { value, .. } = callee.events[effect.event].kind else { return false };
     if callee.ty(value).class() == Class::Option {

@@ -333,10 +333,10 @@ impl<'b> Builder<'b, '_> {
             return self.emit_call(callee, &[future], Ty::UNKNOWN).1;
         }
         // A blocking lock stands for an async one under another `cfg`, or this would not compile.
-        if self.thunk_of(future).is_none()
+        if let Some(guard) = self.flow.values[future].guard
             && self.ty(future).class() != Class::Future
             && self.ty(future).payload().class().is_guard()
-            && let Some(guard) = self.flow.values[future].guard
+            && self.thunk_of(future).is_none()
         {
             self.flow.guards[guard].is_awaited = true;
         }

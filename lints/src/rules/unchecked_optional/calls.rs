@@ -60,6 +60,13 @@ pub fn path_in_callee(place: Place<'_>, call: EventId) -> Option<Path> {
     Some(Path { root: Root::Param(index as u32), steps: &place.path.steps[steps_to_argument..] })
 }
 
+/// Each value that a function may return, and where it does.
+pub fn results(function: Func<'_>) -> impl Iterator<Item = (EventId, ValueId)> {
+    function.flow.returns().flat_map(move |(exit, returned)| {
+        function.alternatives(returned).into_iter().map(move |value| (exit, value))
+    })
+}
+
 /// As a helper that prints and exits, whether or not its signature says so.
 pub fn always_exits(function: Func<'_>) -> bool {
     let is_return = |kind| matches!(kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. });

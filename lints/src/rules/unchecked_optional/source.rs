@@ -7,10 +7,10 @@ use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::Ty;
 
-use super::input;
 use super::place::Place;
 use super::proof::{Prover, Question};
 use super::trace::{self, Lead};
+use super::{calls, input};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -176,7 +176,7 @@ fn is_passed_unset<'a>(prover: &mut Prover<'a>, place: Place<'a>, callee: Func<'
     let ValueKind::Call(call) = function.values[made].kind else { return false };
     let (outside, inside) = (prover.survey(function), prover.survey(callee));
     let mut given = Vec::new();
-    for (exit, result) in results(callee) {
+    for (exit, result) in calls::results(callee) {
         let returned = Place::inside(callee, result, place.path.steps);
         let leads = trace::origins(&inside, returned, |it| !prover.may_be_checked(it, exit));
         for lead in leads.into_iter().flatten() {
@@ -201,7 +201,7 @@ fn always_returns_set<'a>(
     let mut visited = FxHashSet::default();
     let mut pending = vec![(function, steps)];
     while let Some((function, steps)) = pending.pop() {
-        for (exit, value) in results(function) {
+        for (exit, value) in calls::results(function) {
             let place = Place::inside(function, value, steps);
             if holds_nothing(function, value)
                 || prover.comes_with_check(place, value)
@@ -254,11 +254,4 @@ fn holds_nothing(function: Func<'_>, value: ValueId) -> bool {
         ValueKind::Wrap(inner) => function.values[inner].kind == ValueKind::Failure,
         kind => kind == ValueKind::Failure,
     }
-}
-
-/// Each value that a function may return, and where it does.
-fn results(function: Func<'_>) -> impl Iterator<Item = (EventId, ValueId)> {
-    function.flow.returns().flat_map(move |(exit, returned)| {
-        function.alternatives(returned).into_iter().map(move |value| (exit, value))
-    })
 }

@@ -59,13 +59,9 @@ fn lead_of_option(function: Func<'_>, option: ValueId) -> Option<Lead<'_>> {
 
 /// For an `if` or a `match`, which has the path of its payload if only one branch gives any.
 fn none_in_a_branch(function: Func<'_>, option: ValueId) -> Option<ValueId> {
-    let none = none_among_alternatives(function, option)?;
+    let mut branches = function.alternatives(option).into_iter();
+    let none = branches.find(|&it| function.values[it].kind == ValueKind::Failure)?;
     function.method_behind(option).is_none().then_some(none)
-}
-
-pub fn none_among_alternatives(function: Func<'_>, option: ValueId) -> Option<ValueId> {
-    let mut all = function.alternatives(option).into_iter();
-    all.find(|&it| function.values[it].kind == ValueKind::Failure)
 }
 
 /// The steps from a value of this type, with the fields that it tells, and the type at their end.

@@ -8,9 +8,9 @@ use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
 
 use super::{Claim, Prover};
-use crate::rules::unchecked_optional::input;
 use crate::rules::unchecked_optional::place::Place;
 use crate::rules::unchecked_optional::trace::{self, Lead};
+use crate::rules::unchecked_optional::{calls, input};
 
 /// Where a function hands an option on.
 #[derive(Clone, Copy)]
@@ -123,10 +123,7 @@ fn earlier_options<'a>(
 /// Those that a function returns, bare or in `Ok`.
 fn returned_options(function: Func<'_>) -> impl Iterator<Item = (EventId, ValueId)> {
     let output = function.output();
-    let results = function.flow.returns().flat_map(move |(exit, returned)| {
-        function.alternatives(returned).into_iter().map(move |value| (exit, value))
-    });
-    results.filter_map(move |(exit, value)| match function.values[value].kind {
+    calls::results(function).filter_map(move |(exit, value)| match function.values[value].kind {
         _ if output.class() == Class::Option => Some((exit, value)),
         ValueKind::Wrap(option) if output.arg(0).class() == Class::Option => Some((exit, option)),
         _ => None,
