@@ -56,16 +56,23 @@ impl<K: Eq + Hash, T: Clone> PerKey<K, T> {
     }
 }
 
-/// A list for each function.
-pub(super) struct PerFunction<T>(Vec<Cached<Box<[T]>>>);
+/// A list for each function. Most lists are asked of few functions, so pages are made on demand.
+pub(super) struct PerFunction<T>(Vec<OnceLock<Page<T>>>);
+
+type Page<T> = Box<[Cached<Box<[T]>>; FUNCTIONS_IN_A_PAGE]>;
+
+const FUNCTIONS_IN_A_PAGE: usize = 32;
 
 impl<T> PerFunction<T> {
     pub fn new(program: &Program<'_>) -> Self {
-        Self(program.types.defs.functions.iter().map(|_| Cached::new()).collect())
+        let pages = program.types.defs.functions.len().div_ceil(FUNCTIONS_IN_A_PAGE);
+        Self((0..pages).map(|_| OnceLock::new()).collect())
     }
 
     pub fn get(&self, function: Func<'_>, compute: impl FnOnce() -> Vec<T>) -> &[T] {
-        self.0[function.id.index()].get_with(|| base::with_own_steps(compute).into())
+        let index = function.id.index();
+        let page = self.0[index / FUNCTIONS_IN_A_PAGE].get_or_init(Box::default);
+        page[index % FUNCTIONS_IN_A_PAGE].get_with(|| base::with_own_steps(compute).into())
     }
 }
 

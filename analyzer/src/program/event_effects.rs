@@ -5,8 +5,18 @@ use super::effect::{Effect, EffectKind, Effects};
 use super::{Code, Site};
 use crate::base::spend;
 use crate::defs::FnId;
-use crate::flow::{EventId, EventKind, Flow, Guard, ModelledCall, ValueId};
+use crate::flow::{Callee, EventId, EventKind, Flow, Guard, ModelledCall, ValueId};
 use crate::models::Actions;
+
+/// Most events have none, and a pass over a body saves much by not asking those.
+pub(super) fn may_have_effects(kind: EventKind) -> bool {
+    match kind {
+        EventKind::Call { callee: Callee::Modelled(_, actions), .. } => !actions.is_empty(),
+        EventKind::Call { callee, .. } => !matches!(callee, Callee::Macro(_)),
+        EventKind::Acquire(_) | EventKind::Assign { .. } | EventKind::Implied { .. } => true,
+        _ => false,
+    }
+}
 
 /// What an event does by itself or through its callee, in terms of its own body.
 pub(super) fn effects_at<'s>(

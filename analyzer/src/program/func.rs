@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::effect::{Effect, Effects};
-use super::event_effects::{effects_at, wanted_effects_at};
+use super::event_effects::{effects_at, may_have_effects, wanted_effects_at};
 use super::{Program, Site};
 use crate::base::{FileId, spend};
 use crate::defs::{AdtId, Defs, FnId};
@@ -179,23 +179,25 @@ impl<'a> Func<'a> {
 
     /// The effects that change data in one of these ways. Far cheaper than sifting `effects`.
     pub fn changes_by(self, actions: Actions) -> impl Iterator<Item = Effect> {
-        self.wanted_effects(move |effect| effect.kind.changes(actions))
+        self.wanted_changes(actions, |_| true).into_iter()
     }
 
     /// Those of them that are on locked data. A function without a guard passes no such data on.
     pub fn locked_changes_by(self, actions: Actions) -> impl Iterator<Item = Effect> {
         let has_guards = !self.flow.guards.is_empty();
-        let changes = self.wanted_effects(move |effect| {
-            effect.kind.changes(actions) && (has_guards || effect.path.lock().is_some())
-        });
-        changes.filter(|effect| effect.path.lock().is_some())
+        let is_locked = |effect: &Effect| effect.path.lock().is_some();
+        self.wanted_changes(actions, |it| has_guards || is_locked(it)).into_iter().filter(is_locked)
     }
 
-    fn wanted_effects(
-        self,
-        is_wanted: impl Fn(&Effect) -> bool + Copy,
-    ) -> impl Iterator<Item = Effect> {
-        self.flow.live_events().flat_map(move |(event, _)| self.wanted_effects_at(event, is_wanted))
+    fn wanted_changes(self, actions: Actions, is_wanted: impl Fn(&Effect) -> bool) -> Vec<Effect> {
+        let is_wanted = |effect: &Effect| effect.kind.changes(actions) && is_wanted(effect);
+        let mut changes = Vec::new();
+        for (event, details) in self.flow.live_events() {
+            if may_have_effects(details.kind) {
+                changes.extend_from_slice(&self.wanted_effects_at(event, is_wanted));
+            }
+        }
+        changes
     }
 
     /// `is_wanted` is asked of a callee's effects both in its terms and in those of this body.

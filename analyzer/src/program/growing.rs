@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::effect::{Effect, EffectKind, Effects, Identity, Next, publish};
-use super::event_effects::{effects_at, further_effects_at};
+use super::event_effects::{effects_at, further_effects_at, may_have_effects};
 use super::{Code, Site};
 use crate::base::{limits, spend};
 use crate::defs::{Defs, FnId};
@@ -50,7 +50,8 @@ impl<'c> Growing<'c> {
     ) -> Option<Vec<Effect>> {
         let (types, flow) = (self.code.types, self.code.flow(self.function));
         let (known, mut new) = (summary(self.function).len(), Vec::new());
-        for (event, _) in flow.live_events().filter(|(event, _)| flow.is_own_work(*event)) {
+        let events = flow.live_events().filter(|(_, event)| may_have_effects(event.kind));
+        for (event, _) in events.filter(|(event, _)| flow.is_own_work(*event)) {
             for mut effect in self.unread_effects(event, summary, &in_recursion) {
                 let mut is_remote = false;
                 if let Some(Next { function: callee, region: RegionId::BODY, index }) = effect.next

@@ -95,9 +95,7 @@ pub fn parse(text: &str, options: ParseOptions) -> Result<ParsedFile, SyntaxErro
     scan::limits::check_size(text)?;
     let tokens = scan::lex(text)?;
     scan::limits::check_depth(&tokens)?;
-    let file = lower::file(&tokens, options, None);
-    proc_macro2::extra::invalidate_current_thread_spans();
-    file
+    lower::file(&tokens, options, None)
 }
 
 /// The items of expanded text, with the ranges of the written code. `None` unless all of them parse
@@ -106,7 +104,6 @@ pub fn parse_expansion(output: &macros::Output, options: ParseOptions) -> Option
     let tokens = scan::lex(&output.text).ok()?;
     scan::limits::check_depth(&tokens).ok()?;
     let file = lower::file(&tokens, options, Some(output));
-    proc_macro2::extra::invalidate_current_thread_spans();
     let ParsedFile { mut items, links, gaps, .. } = file.ok()?;
     if !gaps.is_empty() || links.iter().any(|link| !link.skipped) {
         return None;

@@ -37,7 +37,7 @@ impl Lowerer<'_> {
         let (item, fragment) = self.parse(piece.keyword..end, suffix, syn::Item::parse)?;
         let range = piece.range(self.tokens);
         let mut add = |kind| items.push(Item::new(visibility, kind, range));
-        match &item {
+        match &*item {
             syn::Item::Struct(item) => {
                 let variants = vec![self.variant(&fragment, &item.ident, &item.fields)];
                 add(self.adt(&fragment, piece, &item.generics, variants));
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
             }
             syn::Item::Impl(item) if item.modifiers.polarity.is_some() => {}
             syn::Item::Impl(item) => {
-                // Lowering the members invalidates the spans of the header.
+                // Lowering the members may invalidate the spans of the header.
                 let generics = fragment.generics(&item.generics);
                 let trait_path = item.trait_.as_ref().map(|(path, _)| fragment.path(path));
                 let self_ty = fragment.ty(&item.self_ty);

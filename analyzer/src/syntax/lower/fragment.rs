@@ -7,13 +7,15 @@
 //! A plain chain of fields and calls is written as `true`, the operand that syn reads fastest,
 //! a run of plain statements as `;`, and a plain type as `_`.
 
+use std::rc::Rc;
+
 use proc_macro2::Span;
 use proc_macro2::extra::DelimSpan;
-use syn::parse::{ParseStream, Parser};
 
 use super::chains::Chains;
 use super::legacy::Legacy;
 use super::plain_types::{self, PlainType};
+use super::trees::{self, TreeParser};
 use crate::base::{Range, Symbol};
 use crate::syntax::SyntaxError;
 use crate::syntax::scan::attributes::Attributes;
@@ -188,17 +190,9 @@ impl<'a> Fragment<'a> {
         end
     }
 
-    pub fn parse<T>(
-        &self,
-        parser: impl Fn(ParseStream) -> syn::Result<T>,
-    ) -> Result<T, SyntaxError> {
-        let error = |span, cause| SyntaxError::new(self.range(span).start, cause);
-        match self.outline.parse::<proc_macro2::TokenStream>() {
-            Ok(stream) => {
-                parser.parse2(stream).map_err(|found| error(found.span(), found.to_string()))
-            }
-            Err(found) => Err(error(found.span(), "unexpected character".to_owned())),
-        }
+    pub fn parse<T: 'static>(&self, parser: impl TreeParser<T>) -> Result<Rc<T>, SyntaxError> {
+        trees::parse(&self.outline, parser)
+            .map_err(|found| SyntaxError::new(self.range(found.span()).start, found.to_string()))
     }
 
     fn token_in_column(&self, column: usize) -> usize {

@@ -49,14 +49,19 @@ impl<'a> Lowerer<'a> {
         let declare = |builder: &mut BodyBuilder| {
             bindings.iter().map(|&binding| builder.plain_binding(binding)).collect()
         };
-        Ok(self.with_body(piece, signature, block.map(|block| (block, fragment)), declare))
+        Ok(self.with_body(
+            piece,
+            signature,
+            Option::as_ref(&block).map(|it| (it, fragment)),
+            declare,
+        ))
     }
 
     fn other_function(&mut self, piece: Piece) -> Result<Box<Function>, SyntaxError> {
         let parser =
             |input: ParseStream| Ok((input.parse::<syn::Signature>()?, block_or_semicolon(input)?));
-        let ((written, block), fragment) =
-            self.parse_in_function(piece.keyword..piece.end, parser)?;
+        let (tree, fragment) = self.parse_in_function(piece.keyword..piece.end, parser)?;
+        let (written, block) = &*tree;
         let signature = Signature {
             generics: fragment.generics(&written.generics),
             has_self: matches!(written.inputs.first(), Some(FnArg::Receiver(_))),
@@ -71,14 +76,14 @@ impl<'a> Lowerer<'a> {
         let declare = |builder: &mut BodyBuilder| {
             written.inputs.iter().map(|input| builder.parameter(input)).collect()
         };
-        Ok(self.with_body(piece, signature, block.map(|block| (block, fragment)), declare))
+        Ok(self.with_body(piece, signature, block.as_ref().map(|it| (it, fragment)), declare))
     }
 
     fn with_body(
         &mut self,
         piece: Piece,
         mut signature: Signature,
-        block: Option<(syn::Block, Fragment<'a>)>,
+        block: Option<(&syn::Block, Fragment<'a>)>,
         declare_params: impl FnOnce(&mut BodyBuilder) -> Vec<PatId>,
     ) -> Box<Function> {
         let tokens = self.tokens;
@@ -87,7 +92,7 @@ impl<'a> Lowerer<'a> {
             self.within(Context { in_body: true, ..self.context }, |this| {
                 let mut builder = BodyBuilder::new(this, fragment);
                 let params = declare_params(&mut builder);
-                builder.build(params, &block)
+                builder.build(params, block)
             })
         });
         let ((body, inner_items), (output, output_range)) =

@@ -9,6 +9,7 @@ use super::arguments::{self, Argument};
 use super::builder::BodyBuilder;
 use super::format::{self, Subject};
 use super::item_macros;
+use super::trees::TreeParser;
 use crate::base::{Range, Symbol};
 use crate::models::names;
 use crate::syntax::scan::{Kind, cfg};
@@ -56,10 +57,10 @@ impl BodyBuilder<'_, '_> {
     }
 
     /// Lowers the arguments of a macro, if they parse.
-    pub fn with_arguments<T>(
+    pub fn with_arguments<T: 'static>(
         &mut self,
         call: Invocation,
-        parser: impl Fn(ParseStream) -> syn::Result<T>,
+        parser: impl TreeParser<T>,
         lower: impl FnOnce(&mut Self, &T) -> ExprId,
     ) -> Option<ExprId> {
         let run = call.open + 1..self.fragment.tokens.last(call.open);

@@ -21,12 +21,14 @@ mod patterns;
 mod plain_types;
 mod select;
 mod statics;
+mod trees;
 mod types;
 
-use syn::parse::ParseStream;
+use std::rc::Rc;
 
 use self::fragment::Fragment;
 use self::legacy::Legacy;
+use self::trees::TreeParser;
 use super::macros::Output;
 use super::scan::attributes::Attributes;
 use super::scan::split::{self, Piece, Shape};
@@ -114,34 +116,34 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Parses a run of tokens, followed by `suffix`.
-    fn parse<T>(
+    fn parse<T: 'static>(
         &mut self,
         run: std::ops::Range<usize>,
         suffix: &str,
-        parser: impl Fn(ParseStream) -> syn::Result<T>,
-    ) -> Result<(T, Fragment<'a>), SyntaxError> {
+        parser: impl TreeParser<T>,
+    ) -> Result<(Rc<T>, Fragment<'a>), SyntaxError> {
         self.parse_run(run, suffix, false, parser)
     }
 
-    fn parse_in_function<T>(
+    fn parse_in_function<T: 'static>(
         &mut self,
         run: std::ops::Range<usize>,
-        parser: impl Fn(ParseStream) -> syn::Result<T>,
-    ) -> Result<(T, Fragment<'a>), SyntaxError> {
+        parser: impl TreeParser<T>,
+    ) -> Result<(Rc<T>, Fragment<'a>), SyntaxError> {
         self.parse_run(run, "", true, parser)
     }
 
-    fn parse_run<T>(
+    fn parse_run<T: 'static>(
         &mut self,
         run: std::ops::Range<usize>,
         suffix: &str,
         in_function: bool,
-        parser: impl Fn(ParseStream) -> syn::Result<T>,
-    ) -> Result<(T, Fragment<'a>), SyntaxError> {
+        parser: impl TreeParser<T>,
+    ) -> Result<(Rc<T>, Fragment<'a>), SyntaxError> {
         let (tokens, edition) = (self.tokens, self.options.edition);
         if !self.context.in_body {
-            // Every lookup of a span searches all the fragments that proc-macro2 remembers.
-            proc_macro2::extra::invalidate_current_thread_spans();
+            // Only inside a body is an earlier tree still in use.
+            trees::make_room();
         }
         let mut attempt = |legacy: Option<&Legacy>| {
             let mut fragment = Fragment::new(tokens, run.clone(), in_function, legacy);
@@ -150,7 +152,7 @@ impl<'a> Lowerer<'a> {
                 return Err(self.refusal.get_or_insert(refusal).clone());
             }
             fragment.write(suffix, run.end);
-            Ok((fragment.parse(&parser)?, fragment))
+            Ok((fragment.parse(parser)?, fragment))
         };
         attempt(None).or_else(|error| match Legacy::new(tokens, run.clone(), edition) {
             // The reading that gets further is the one that was meant.

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
         let context = super::Context { in_body: true, ..self.context };
         let build = |this: &mut Self| {
             let builder = BodyBuilder::new(this, fragment);
-            match &value {
+            match &*value {
                 syn::Expr::Call(new) if has_lazy_type && new.args.len() == 1 => {
                     builder.build_call_of(&new.args[0])
                 }
