@@ -153,6 +153,7 @@ fn claim(function: Func<'_>, claim: &Claim) -> String {
     match answers.question {
         Question::Truth => format!("{not}{place}"),
         Question::Presence => format!("{place} is {not}present"),
+        Question::Emptiness => format!("{place} is {not}empty"),
         Question::Equals(name) => format!("{place} is {not}{name}"),
         Question::Has(name) => format!("{place} does {not}have {name}"),
         Question::Variant { .. } => format!("{place} is variant {}", list(answers)),

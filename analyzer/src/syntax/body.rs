@@ -311,7 +311,13 @@ pub enum Pat {
     Typed(PatId, Box<TypeRef>),
     /// A short string, with its quotes.
     Text(Symbol),
-    /// Ranges and macros are `Literal::Other`.
+    /// Its ends are literals or constants.
+    Range {
+        start: Option<PatId>,
+        end: Option<PatId>,
+        is_inclusive: bool,
+    },
+    /// Macros are `Literal::Other`.
     Literal(Literal),
 }
 

@@ -48,7 +48,7 @@ fn patterns() {
     assert_body("let &[x, rest @ ..] = a else { b };", "let &[x#2, rest#3 @ _] = a#0 else {b#1};");
     assert_body(
         "match a { None | E::A => {} -1 | 2 | 3..=4 => {} }",
-        "(match[None() | E::A(); Other | Int(2) | Other] a#0 {} {})",
+        "(match[None() | E::A(); Other | Int(2) | Int(3)..=Int(4)] a#0 {} {})",
     );
 }
 

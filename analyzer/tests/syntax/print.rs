@@ -171,6 +171,10 @@ fn pat(body: &Body, id: PatId) -> String {
         Pat::Or(pats) => list(pats, " | "),
         Pat::Ref(inner) => format!("&{}", pat(body, *inner)),
         Pat::Typed(inner, written) => format!("{}: {}", pat(body, *inner), ty(written)),
+        &Pat::Range { start, end, is_inclusive } => {
+            let [start, end] = [start, end].map(|it| maybe(it, |id| pat(body, id)));
+            format!("{start}..{}{end}", flag(is_inclusive, "="))
+        }
         Pat::Text(text) => text.to_string(),
         Pat::Literal(literal) => format!("{literal:?}"),
     }

@@ -97,7 +97,7 @@ fn idioms_of_2015_are_read() {
             "fn a(&mut dyn FnMut<u8, Output=()>, Box<dyn ::std::ops::Fn<Output=u8> + Send>, \
              Box<dyn A + B>) ()",
         ),
-        ("fn a() { match b { 0...9 => {} } }", "fn a() () {(match[Other] b {})}"),
+        ("fn a() { match b { 0...9 => {} } }", "fn a() () {(match[Int(0)..=Int(9)] b {})}"),
         ("use *;", "use crate as *"),
     ] {
         assert_eq!(print::items(&parse_whole(text, E2015).items), [expected]);

@@ -150,8 +150,8 @@ fn shared_data_may_change_between_two_tests() {
 fn a_named_constant_decides_only_a_comparison_with_itself() {
     assert_marked(&format!(
         "{HEAD}
-        const FULL: u32 = 1 << 0;
-        const QUICK: u32 = 1 << 1;
+        const FULL: u32 = 4 * 1024;
+        const QUICK: u32 = 2 * 1024;
         fn scan(total: &Mutex<u32>, depth: u32) {{
             if depth != QUICK {{ *total.lock().unwrap() += 1; }}
         }}

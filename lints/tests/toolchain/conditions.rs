@@ -16,6 +16,7 @@ const ITEMS: &str = "#[derive(Clone, Copy, PartialEq, Default)] enum Mode { A, #
 impl Mode { fn is_last(self) -> bool { match self { Mode::C => true, _ => false } } }
 impl Options { fn is_slow(&self) -> bool { if self.fast { return false; } !self.mode.is_last() } }
 const USUAL: &str = \"on\";
+const SECOND_BIT: usize = 1 << 1;
 type Guard<'a> = std::sync::MutexGuard<'a, usize>;";
 const PARAMS: &str = "m: &Mutex<usize>, a: bool, b: bool, mode: Mode, count: usize, \
     job: Option<Mode>, options: &Options, name: &str";
@@ -41,7 +42,11 @@ const GATES: [&str; 15] = [
 
 /// A value changes before it is tested or passed on. Where the change cannot be followed, a
 /// conflict must still be reported, if only with `--pedantic`.
-const CHANGES: [&str; 20] = [
+const CHANGES: [&str; 24] = [
+    "if !name.is_empty() { $P; }",
+    "if name.trim_start_matches(['n', 'o']).is_empty() { $P; }",
+    "let all = &[a, b]; if all[2..].is_empty() { $P; }",
+    "let mut all = vec![]; if $T { all.push(a); } if !all.is_empty() { $P; }",
     "let name = name.trim_start_matches('n'); if name == \"on\" { $P; }",
     "let name = &name[name.len() - 2..]; if name == \"on\" { $P; }",
     "let mut a = a; flip(&mut a); $G",
@@ -106,7 +111,7 @@ const OPTIONS: [&str; 4] = [
     "&Options::default()",
 ];
 const NAMES: [&str; 4] = ["\"on\"", "\"non\"", "USUAL", "name"];
-const TESTS: [&str; 16] = [
+const TESTS: [&str; 19] = [
     "name == \"on\"",
     "!matches!(name, \"on\")",
     "a",
@@ -118,6 +123,9 @@ const TESTS: [&str; 16] = [
     "matches!(mode, Mode::B | Mode::C)",
     "count == 0",
     "count != 2",
+    "count & 1 != 0",
+    "count & SECOND_BIT == 0",
+    "matches!(count, 1..=SECOND_BIT)",
     "job.is_some()",
     "job == None",
     "matches!(job, Some(Mode::C))",
@@ -148,7 +156,7 @@ impl Generator {
             "T" => self.pick(&TESTS),
             "F" => self.pick(&FLAGS),
             "V" => self.pick(&MODES),
-            "N" => self.pick(&["0", "1", "2", "count"]),
+            "N" => self.pick(&["0", "1", "2", "1 | SECOND_BIT", "count"]),
             "J" => self.pick(&["None", "Some($V)", "job"]),
             "O" => self.pick(&OPTIONS),
             "W" => self.pick(&NAMES),

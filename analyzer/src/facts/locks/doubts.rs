@@ -128,9 +128,11 @@ fn as_on_entry(function: Func<'_>, claim: &Claim) -> Condition {
 /// Whether the caller has decided what its callee tests, in a way that cannot be followed: it has
 /// just changed that, has had it built, or passes a constant of which only the name is known.
 fn is_settled_unseen(caller: Func<'_>, claim: &Claim) -> bool {
-    // A method of an outside type may change anything in it, so it settles nothing.
-    let is_of_outside_type =
-        matches!(claim.answers.question, Question::Equals(_) | Question::Has(_));
+    // A method of an outside type, as of a list, may change anything in it, so it settles nothing.
+    let is_of_outside_type = matches!(
+        claim.answers.question,
+        Question::Equals(_) | Question::Has(_) | Question::Emptiness
+    );
     caller.follows_own_change(claim) && !is_of_outside_type
         || is_mode_of_new_value(caller, claim)
         || is_about_constant(caller, claim)

@@ -4,7 +4,7 @@ use super::patterns::is_written_as_variant;
 use super::thunks::Work;
 use super::{Builder, Values};
 use crate::base::Symbol;
-use crate::defs::{AdtId, Namespace, Res};
+use crate::defs::{AdtId, Namespace, Res, StaticId};
 use crate::flow::conditions::Constant;
 use crate::flow::{
     EventKind, Exit, Initializer, LoopForm, Moment, Path, Root, Step, ValueId, ValueKind,
@@ -167,7 +167,7 @@ impl<'w> Builder<'_, 'w> {
     }
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ValueId {
-        let (left, right) = (self.eval(left), self.eval(right));
+        let sides @ [(_, left), (_, right)] = [left, right].map(|side| (side, self.eval(side)));
         if matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order(_)) {
             self.peek(left, LockKind::Cell);
             self.peek(right, LockKind::Cell);
@@ -183,7 +183,11 @@ impl<'w> Builder<'_, 'w> {
             BinaryOp::Arithmetic => Ty::UNKNOWN,
             _ => Ty::BOOL,
         };
-        self.fresh(ty, ValueKind::Binary(op, left, right))
+        let result = self.fresh(ty, ValueKind::Binary(op, left, right));
+        if ty == Ty::NUMBER && called.is_none() {
+            self.note_bits(result, sides);
+        }
+        result
     }
 
     fn literal(&mut self, literal: Literal) -> ValueId {
@@ -203,6 +207,20 @@ impl<'w> Builder<'_, 'w> {
         value
     }
 
+    /// `None` for a static.
+    pub(super) fn constant_of(&self, id: StaticId) -> Option<Constant> {
+        let item = &self.defs.statics[id];
+        (item.syntax.kind == StaticKind::Const).then(|| match item.syntax.value {
+            _ if !self.defs.is_built_with(item.module, self.type_scope.module) => {
+                Constant::Named(item.syntax.name)
+            }
+            Some(PlainValue::Bool(truth)) => Constant::Bool(truth),
+            Some(PlainValue::Int(number)) => Constant::Number(number),
+            Some(PlainValue::Text(text)) => Constant::Text(text),
+            None => Constant::Named(item.syntax.name),
+        })
+    }
+
     fn path_value(&mut self, path: &'w NamePath) -> ValueId {
         let last = path.name();
         if let Some(Res::Static(id)) =
@@ -213,18 +231,7 @@ impl<'w> Builder<'_, 'w> {
             let is_shared = item.syntax.kind != StaticKind::Const || !self.types.has_lock(ty);
             let root = if is_shared { Root::Static(id) } else { Root::Fresh(self.next_value()) };
             let value = self.value(ty, Path::new(root), ValueKind::Static);
-            if item.syntax.kind == StaticKind::Const {
-                let constant = match item.syntax.value {
-                    _ if !self.defs.is_built_with(item.module, self.type_scope.module) => {
-                        Constant::Named(item.syntax.name)
-                    }
-                    Some(PlainValue::Bool(truth)) => Constant::Bool(truth),
-                    Some(PlainValue::Int(number)) => Constant::Number(number),
-                    Some(PlainValue::Text(text)) => Constant::Text(text),
-                    None => Constant::Named(item.syntax.name),
-                };
-                self.flow.notes.built.push((value, constant));
-            }
+            self.flow.notes.built.extend(self.constant_of(id).map(|it| (value, it)));
             if item.initializer.is_some() {
                 self.initialize_static(value);
             }

@@ -2,9 +2,10 @@
 
 use super::Builder;
 use super::row_call::RowCall;
-use crate::flow::conditions::Change;
+use crate::flow::conditions::{Change, Constant};
 use crate::flow::{Callee, EventId, EventKind, RegionKind, ValueId};
 use crate::models::{Actions, Class, names};
+use crate::syntax::{ExprId, ExprKind};
 use crate::types::{Head, Ty};
 
 fn is_mutable_reference(ty: Ty) -> bool {
@@ -93,6 +94,9 @@ impl Builder<'_, '_> {
     /// A row may give an older value as its result. That has the payload of `a.filter(…)` or of
     /// `a.and_then(…)`, but does not say whether there is one.
     pub(super) fn note_row_result(&mut self, call: &RowCall<'_>, result: ValueId) {
+        if call.name == names::IS_EMPTY && call.row.locks.is_none() {
+            self.flow.notes.emptiness.push((result, call.arg(0)));
+        }
         if !has_outcome(self.ty(result)) {
             return;
         }
@@ -107,6 +111,32 @@ impl Builder<'_, '_> {
             && outcomes.last().is_none_or(|&(last, _)| last < result)
         {
             self.flow.notes.outcomes.push((result, receiver));
+        }
+    }
+
+    /// Works out a set of flags such as `A | B` or `1 << 3`, and notes a test such as `flags & A`.
+    pub(super) fn note_bits(&mut self, result: ValueId, sides: [(ExprId, ValueId); 2]) {
+        // A local may be another number in a later round.
+        let numbers = sides.map(|(expr, value)| match self.flow.constant(value) {
+            _ if matches!(self.body.kind(expr), ExprKind::Local(_)) => None,
+            Some((Constant::Number(number), written)) if written == value => Some(number),
+            _ => None,
+        });
+        let (notes, [(_, left), (_, right)]) = (&mut self.flow.notes, sides);
+        match (self.body.operator_method(self.expr), numbers) {
+            (Some(names::BIT_OR), [Some(a), Some(b)]) => {
+                notes.built.push((result, Constant::Number(a | b)))
+            }
+            (Some(names::SHIFT_LEFT), [Some(1), Some(by)])
+                if let Some(bit) = 1u32.checked_shl(by) =>
+            {
+                notes.built.push((result, Constant::Number(bit)))
+            }
+            // The highest mask stands for all larger ones, whose low bits are not known.
+            (Some(names::BIT_AND), [Some(u32::MAX), _] | [_, Some(u32::MAX)]) => {}
+            (Some(names::BIT_AND), [_, Some(mask)]) => notes.masked.push((result, left, mask)),
+            (Some(names::BIT_AND), [Some(mask), _]) => notes.masked.push((result, right, mask)),
+            _ => {}
         }
     }
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Builder;
 use super::state::{Scope, State};
 use crate::base::Symbol;
+use crate::defs::{Namespace, Res};
 use crate::flow::conditions::Constant;
 use crate::flow::{Answers, Life, Test, ValueId, ValueKind};
 use crate::models::{Class, names};
@@ -140,6 +141,11 @@ impl Builder<'_, '_> {
             &Pat::Text(text) => {
                 tests.push(Tested::exactly(value, Test::Matches, Constant::Text(text)))
             }
+            &Pat::Range { start, end, is_inclusive } => {
+                let answers = self.numbers_between(start, end, is_inclusive);
+                let unknown = Tested::unknown(value, Test::Matches);
+                tests.push(Tested { answers, is_exact: answers.is_some(), ..unknown })
+            }
             Pat::Literal(_) => tests.push(Tested::unknown(value, Test::Matches)),
             Pat::Slice(parts) => {
                 tests.push(Tested::unknown(value, Test::Matches));
@@ -158,6 +164,27 @@ impl Builder<'_, '_> {
             }
             Pat::Variant { path, fields } => self.bind_variant(path, fields, value, depth, tests),
         }
+    }
+
+    fn numbers_between(
+        &self,
+        start: Option<PatId>,
+        end: Option<PatId>,
+        is_inclusive: bool,
+    ) -> Option<Answers> {
+        let number = |end: PatId| match &self.body.pats[end] {
+            &Pat::Literal(Literal::Int(number)) => Some(number),
+            Pat::Variant { path, .. }
+                if let Some(Res::Static(id)) =
+                    self.defs.resolve(self.type_scope.module, path, Namespace::Value)
+                    && let Some(Constant::Number(number)) = self.constant_of(id) =>
+            {
+                Some(number)
+            }
+            _ => None,
+        };
+        let (start, end) = (start.map_or(Some(0), number)?, end.map_or(Some(u32::MAX), number)?);
+        Some(Answers::numbers(|it| start <= it && (it < end || is_inclusive && it == end)))
     }
 
     /// Matching through a reference binds references.

@@ -12,6 +12,8 @@ pub enum Question {
         count: u32,
     },
     Number,
+    /// Whether a text or a list is empty.
+    Emptiness,
     /// Whether it equals a constant of which only the name is known.
     Equals(Symbol),
     /// Whether a set of bit flags has the one of this name.
@@ -41,6 +43,10 @@ impl Answers {
         Self::one(Question::Presence, is_present.into())
     }
 
+    pub fn emptiness(is_empty: bool) -> Self {
+        Self::one(Question::Emptiness, is_empty.into())
+    }
+
     pub fn equal_to(name: Symbol) -> Self {
         Self::one(Question::Equals(name), true.into())
     }
@@ -53,7 +59,8 @@ impl Answers {
 
     fn all(question: Question) -> u128 {
         let count = match question {
-            Question::Truth | Question::Presence | Question::Equals(_) | Question::Has(_) => 2,
+            Question::Truth | Question::Presence | Question::Emptiness => 2,
+            Question::Equals(_) | Question::Has(_) => 2,
             Question::Variant { count } => count,
             Question::Number => u128::BITS,
         };

@@ -3,7 +3,7 @@
 use super::answers::{Answers, Question};
 use crate::base::Symbol;
 use crate::flow::{EventId, EventKind, Flow, Test, ValueId, ValueKind};
-use crate::syntax::Literal;
+use crate::syntax::{BinaryOp, Literal};
 use crate::types::Head;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,9 @@ impl Constant {
             Question::Has(flag) if self == Constant::Named(flag) => {
                 Answers::one(wanted.question, true.into())
             }
+            Question::Emptiness if let Constant::Text(text) = self => {
+                Answers::emptiness(text == "\"\"")
+            }
             _ => self.answers(),
         };
         (own.question == wanted.question).then(|| own.is_within(wanted))
@@ -69,6 +72,7 @@ impl Flow {
             ValueKind::Literal(Literal::Other) => self.constant_name(value).map(Constant::Named),
             ValueKind::Failure => Some(Constant::Present(false)),
             ValueKind::Aggregate(_)
+            | ValueKind::Binary(BinaryOp::Arithmetic, ..)
             | ValueKind::Call(_)
             | ValueKind::Wrap(_)
             | ValueKind::Static

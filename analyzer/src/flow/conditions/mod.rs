@@ -37,6 +37,10 @@ pub(super) struct Notes {
     pub filters: Vec<EventId>,
     /// The options and results that succeed exactly if another does, as `other.as_ref()`.
     pub outcomes: Vec<(ValueId, ValueId)>,
+    /// The results of `number & MASK`, each with that number and mask.
+    pub masked: Vec<(ValueId, ValueId, u32)>,
+    /// The results of `is_empty`, each with what it is asked of.
+    pub emptiness: Vec<(ValueId, ValueId)>,
     pub changes: Vec<Change>,
     /// The values of `mut` locals.
     pub changeable: FxHashSet<ValueId>,

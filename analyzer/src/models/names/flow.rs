@@ -144,10 +144,16 @@ pub const STD_CONSTRUCTORS: Names =
     Names(&["Some", "Ok", "Err", "Borrowed", "Reverse", "AssertUnwindSafe"]);
 /// What a call of a closure goes by, as in `Fn::call`.
 pub const CALL_OPERATOR: &str = "call";
+/// The methods that `&`, `|` and `<<` stand for.
+pub const BIT_AND: &str = "bitand";
+pub const BIT_OR: &str = "bitor";
+pub const SHIFT_LEFT: &str = "shl";
 pub const UNWRAPS: Names = Names(&["unwrap", "expect"]);
 /// Methods whose receiver wraps the type that is wanted of their result.
 pub const KEEP_THE_PAYLOAD: Names =
     Names(&["unwrap", "expect", "context", "map_err", "with_context"]);
+/// Methods of a list whose last argument is an element.
+pub const FILL_WITH_CLONES: Names = Names(&["resize", "fill"]);
 pub const TRANSPARENT_CONSTRUCTORS: Names = Names(&["AssertUnwindSafe"]);
 pub const MAP_ENTRY_VARIANTS: Names = Names(&["Occupied", "Vacant"]);
 /// Associated functions that return their own type, and those that make it out of nothing shared.
@@ -159,6 +165,8 @@ pub const EXTEND: &str = "extend";
 pub const ADD_ONE_ELEMENT: Names = Names(&["push", "push_back", "push_front", "insert"]);
 /// Prefixes: of a method that gives a view of its receiver, and of one that does not wait.
 pub const VIEWS: Names = Names(&["as_"]);
+/// Those of them that nobody would take for a field.
+pub const WHOLE_VIEWS: Names = Names(&["as_slice", "as_mut_slice", "as_str", "as_bytes"]);
 pub const ATTEMPTS: Names = Names(&["try_"]);
 
 /// Whether a method of std's is named for running its closure, as `or_insert_with` is.

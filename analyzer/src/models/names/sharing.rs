@@ -116,3 +116,4 @@ pub const TRAITS_THAT_LEND: Names =
 
 pub const UNZIP: &str = "unzip";
 pub const ROTATE_TO_FRONT: &str = "rotate_left";
+pub const ROTATIONS: Names = Names(&[ROTATE_TO_FRONT, "rotate_right"]);

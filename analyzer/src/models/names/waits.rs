@@ -56,6 +56,7 @@ pub const KEEPING_EVERY_TASK: Names = Names(&[
     "join_all",
     "try_join_all",
 ]);
+pub const PUSH: &str = "push";
 pub const POP: &str = "pop";
 pub const JOIN_ALL: &str = "join_all";
 pub const TRY_JOIN_ALL: &str = "try_join_all";

@@ -74,7 +74,21 @@ impl BodyBuilder<'_, '_> {
                 Pat::Text(text)
             }
             syn::Pat::Lit(pat) => Pat::Literal(self.literal(&pat.lit)),
+            syn::Pat::Range(pat) => Pat::Range {
+                start: pat.start.as_deref().map(|it| self.range_end(it)),
+                end: pat.end.as_deref().map(|it| self.range_end(it)),
+                is_inclusive: matches!(pat.limits, syn::RangeLimits::Closed(_)),
+            },
             syn::Pat::Wild(_) | syn::Pat::Rest(_) => Pat::Wild,
+            _ => Pat::Literal(Literal::Other),
+        };
+        self.add_pat(lowered)
+    }
+
+    fn range_end(&mut self, end: &syn::Expr) -> PatId {
+        let lowered = match end {
+            syn::Expr::Lit(end) => Pat::Literal(self.literal(&end.lit)),
+            syn::Expr::Path(end) => self.variant(end.qself.as_ref(), &end.path, Box::default()),
             _ => Pat::Literal(Literal::Other),
         };
         self.add_pat(lowered)

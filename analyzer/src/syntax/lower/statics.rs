@@ -40,16 +40,17 @@ impl Lowerer<'_> {
         let (name, name_range) = (tokens.symbol(name), tokens.range(name));
         let start = tokens.range(type_end.min(piece.end - 1)).start;
         let value_range = Range { start, end: piece.range(tokens).end };
-        let is_one_token = type_end + 3 == piece.end && tokens.is_punct(type_end, b'=');
+        let has_value = tokens.is_punct(type_end, b'=');
         let is_certain =
             kind == StaticKind::Const && piece.attributes.predicates(tokens).next().is_none();
-        let value =
-            (is_one_token && is_certain).then(|| plain_value(tokens, type_end + 1)).flatten();
+        let value = (has_value && is_certain)
+            .then(|| plain_value(tokens, type_end + 1..piece.end - 1))
+            .flatten();
         let mut item = Static { name, name_range, kind, ty, value_range, value, initializer: None };
         let has_lazy_type =
             matches!(&item.ty, TypeRef::Path(path) if names::LAZY_TYPES.contains(&path.name()));
         let is_lazy = kind == StaticKind::Static && (has_lazy_type || modifier == "ref");
-        if is_lazy && tokens.is_punct(type_end, b'=') {
+        if is_lazy && has_value {
             match self.initializer(piece, &item, type_end + 1, has_lazy_type) {
                 Ok(function) => item.initializer = Some(function),
                 Err(gap) => self.add_gap(gap),
@@ -104,8 +105,19 @@ impl Lowerer<'_> {
     }
 }
 
-fn plain_value(tokens: &Tokens, at: usize) -> Option<PlainValue> {
+/// A literal, or a single bit such as `1 << 3`.
+fn plain_value(tokens: &Tokens, run: std::ops::Range<usize>) -> Option<PlainValue> {
+    let at = run.start;
     match (tokens.kind(at), tokens.text(at)) {
+        (Kind::Number, "1")
+            if run.len() == 4
+                && tokens.is_pair(at + 1, b"<<")
+                && let Literal::Int(by) = integer(tokens.text(at + 3))
+                && tokens.kind(at + 3) == Kind::Number =>
+        {
+            1u32.checked_shl(by).map(PlainValue::Int)
+        }
+        _ if run.len() != 1 => None,
         (Kind::Number, text) if let Literal::Int(number) = integer(text) => {
             Some(PlainValue::Int(number))
         }

@@ -540,3 +540,33 @@ fn a_block_or_closure_that_ends_with_ok_can_fail_by_a_question_mark() {
         ));
     }
 }
+
+#[test]
+fn a_text_or_list_that_is_written_out_is_known_to_be_empty_or_not() {
+    assert_marked(
+        "pub struct Page(std::sync::Mutex<u32>);
+        impl Page {
+            fn caption(&self, given: &str) { if given.is_empty() { drop(self.0.lock()); } }
+            fn rows(&self, rows: &[u32]) { if !rows.is_empty() { drop(self.0.lock()); } }
+            fn later_rows(&self, rows: &[u32]) { if rows[1..].is_empty() { drop(self.0.lock()); } }
+            pub fn ruled_out(&self) {
+                let _held = self.0.lock();
+                self.caption(\"Totals\");
+                self.rows(&[]);
+            }
+            pub fn no_caption(&self) {
+                let _held = self.0.lock();
+                self.caption(\"\"); //~ double_lock
+            }
+            pub fn one_row(&self) {
+                let _held = self.0.lock();
+                self.later_rows(&[1]); //~ double_lock
+            }
+            pub fn gathered(&self, row: u32) {
+                let (_held, mut rows) = (self.0.lock(), vec![]);
+                rows.push(row);
+                self.rows(&rows); //~ double_lock
+            }
+        }",
+    );
+}

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Reader, Subject, Traced, Trust};
 use crate::base::{Symbol, spend};
 use crate::flow::conditions::changes::LastChange;
-use crate::flow::conditions::{Answers, Change, Claim, Condition, Constant};
+use crate::flow::conditions::{Answers, Change, Claim, Condition, Constant, Question};
 use crate::flow::{EventId, Path, Root, Step, ValueId, ValueKind};
 use crate::models::{Actions, Class, names};
 use crate::types::Ty;
@@ -70,6 +70,13 @@ impl Reader<'_> {
                 return Traced::Settled(changed);
             }
             match (part, value.kind) {
+                (Some((whole, None)), _)
+                    if answers.question == Question::Emptiness
+                        && subject.steps.is_empty()
+                        && !self.is_all_of(id, whole) =>
+                {
+                    return give_up(copy);
+                }
                 (Some((whole, step)), _) => {
                     subject.value = whole;
                     subject.steps.insert_many(0, step);
@@ -123,6 +130,12 @@ impl Reader<'_> {
             false => ty.head() == whole_ty.head() || whole_ty.class().derefs(),
         };
         is_view.then_some((of, None))
+    }
+
+    /// Whether a view only adds or removes a reference. Any other may be a piece of a list.
+    fn is_all_of(&self, view: ValueId, whole: ValueId) -> bool {
+        let [view, whole] = [view, whole].map(|it| self.flow.ty(it));
+        view.is_ref() && view.arg(0) == whole || whole.is_ref() && whole.arg(0) == view
     }
 
     /// `None` if nothing has changed the subject.

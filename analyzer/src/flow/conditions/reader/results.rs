@@ -34,6 +34,26 @@ impl Reader<'_> {
                     .is_within(answers)
                     .then_some(Condition::ALWAYS)
             }
+            ValueKind::Aggregate(parts)
+                if answers.question == Question::Emptiness
+                    && subject.steps.is_empty()
+                    && matches!(value.ty.class(), Class::Slice | Class::Buffer) =>
+            {
+                let own = Answers::emptiness(flow.list(parts).is_empty());
+                own.is_within(answers).then_some(Condition::ALWAYS)
+            }
+            ValueKind::Binary(BinaryOp::Arithmetic, ..)
+                if answers.question == Question::Number
+                    && let masked = &flow.notes.masked
+                    && let Ok(index) = masked.binary_search_by_key(&subject.value, |it| it.0)
+                    && self.count_computed_value() =>
+            {
+                let (_, number, mask) = masked[index];
+                let passes = |it: u32| Answers::one(Question::Number, it & mask).is_within(answers);
+                let of_number =
+                    self.read(Subject::whole(number, value.at), Answers::numbers(passes));
+                subject.claim(answers).and(of_number?)
+            }
             ValueKind::Either(choices) if self.count_computed_value() => {
                 let choices = flow.list(choices).iter();
                 let choices = choices.map(|&choice| self.read_choice(&subject, choice, answers));
@@ -187,6 +207,11 @@ impl Reader<'_> {
             }
             _ if parts.peek().is_some() => {
                 parts.map(|&(_, of, it)| read(of, it.opposite())).fold(None, Condition::or)
+            }
+            _ if let asked = &flow.notes.emptiness
+                && let Ok(index) = asked.binary_search_by_key(&verdict.value, |it| it.0) =>
+            {
+                own().and(read(asked[index].1, Answers::emptiness(truth))?)
             }
             ValueKind::Not(of) => read(of, Answers::truth(!truth)),
             ValueKind::Present { of, exact: true } => read(of, Answers::presence(truth)),
