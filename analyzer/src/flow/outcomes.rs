@@ -69,7 +69,16 @@ impl Flow {
         }
     }
 
-    /// The same for the test that an event is, if it is one.
+    /// An option or result, and then those that succeed exactly if it does: for
+    /// `map.get(key).cloned()`, the result of `get`.
+    pub fn with_same_outcome(&self, value: ValueId) -> impl Iterator<Item = ValueId> {
+        let outcomes = &self.notes.outcomes;
+        std::iter::successors(Some(value), move |later| {
+            Some(outcomes[outcomes.binary_search_by_key(later, |it| it.0).ok()?].1)
+        })
+    }
+
+    /// The `outcome` of the test that an event is, if it is one.
     pub fn outcome_at(&self, event: EventId) -> Option<(ValueId, bool)> {
         let EventKind::Assume { value, test } = self.events[event].kind else { return None };
         self.outcome(value, test)

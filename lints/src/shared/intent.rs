@@ -1,7 +1,7 @@
 //! Tells from names whether a function means to read or to change.
 
 use sharecheck_analyzer::base::words::{Words, words};
-use sharecheck_analyzer::flow::{Root, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::program::Func;
 
 use crate::naming;
@@ -40,7 +40,9 @@ pub fn is_from_foreign_getter(function: Func<'_>, value: ValueId) -> bool {
     };
     let Some(getter) = function.called_function(call) else { return false };
     let Some(result) = getter.interface.result else { return false };
-    let lends = !result.steps.is_empty() || matches!(result.root, Root::Static(_));
+    // A helper that only locks what it is given gets nothing out of any type.
+    let lends =
+        !matches!(result.steps, [] | [Step::Data]) || matches!(result.root, Root::Static(_));
     lends && !have_same_owner(function, getter) && !naming::GIVING_ACCESS.occur_in(getter.name())
 }
 

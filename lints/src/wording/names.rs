@@ -1,6 +1,7 @@
 //! Calls a path what the user calls it.
 
 use sharecheck_analyzer::flow::{EventId, GuardId, Path, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
 
@@ -88,6 +89,8 @@ impl Namer<'_> {
                     }
                 }
                 (Some(_), _) if self.is_unwritten_newtype(index) => {}
+                (Some(name), Some(_))
+                    if step.field_id().is_none() && names::WHOLE_VIEWS.contains(&name) => {}
                 (Some(name), _) => parts.push(name.to_string()),
                 (None, Some(last)) if matches!(step, Step::Element(_)) => *last += "[..]",
                 (None, _) => {}

@@ -2,8 +2,8 @@
 
 use crate::facts::tasks::{LoopExit, loop_exits, loops_around};
 use crate::flow::{
-    Event, EventId, EventKind, Exit, LoopForm, ModelledCall, Region, RegionId, RegionKind, Root,
-    Test, ValueId, ValueKind,
+    Event, EventId, EventKind, Exit, GuardId, LoopForm, ModelledCall, Region, RegionId, RegionKind,
+    Root, Test, ValueId, ValueKind,
 };
 use crate::models::{Actions, Class, names};
 use crate::program::{Func, WrittenCall};
@@ -75,6 +75,31 @@ impl<'a> Ending<'a> {
                     && function.is_in(event, function.frame(start))
             })
     }
+}
+
+/// Whether the function that starts the task of an event keeps a guard until that task is over.
+pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) -> bool {
+    let thread = function.thread(event);
+    let starts_it = |it: &Event| matches!(it.kind, EventKind::Spawn { task, .. } if task == thread);
+    let Some((spawn, _)) = function.live_events().find(|(_, it)| starts_it(it)) else {
+        return false;
+    };
+    let Some(ending) = Ending::of(function, spawn) else { return false };
+    let is_exposed = |(at, details): (EventId, &Event)| {
+        let leaves = matches!(details.kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. })
+            && function.frame(at) == RegionId::BODY;
+        // The task still runs during the join that ends it.
+        let waits = function.modelled(at).is_some_and(|it| it.actions.contains(Actions::JOINS))
+            || matches!(details.kind, EventKind::Await { .. });
+        let waits = waits && !function.predecessors(at).all(|it| ending.is_over_at(it));
+        at > spawn
+            && details.kind != EventKind::Join
+            && function.thread(at) == function.thread(spawn)
+            && (leaves || !function.holds(at, guard))
+            && (waits || !ending.is_over_at(at))
+            && function.precedes(spawn, at)
+    };
+    function.holds(spawn, guard) && !function.live_events().any(is_exposed)
 }
 
 /// What has become of a task when the function that starts it is left, from the shortest life up.

@@ -60,6 +60,9 @@ fn lies_in_place(function: Func<'_>, steps: &[Step]) -> bool {
             let is_known = element.adt().is_some() || element.class().is_lock();
             is_known && !function.types.is_pointer(*element)
         }),
+        Step::Data if ty.class().is_lock() && !function.types.is_pointer(ty.arg(0)) => {
+            Some(ty.arg(0))
+        }
         _ => None,
     };
     steps.iter().try_fold(Ty::UNKNOWN, follow).is_some()

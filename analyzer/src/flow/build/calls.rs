@@ -262,6 +262,12 @@ impl<'b> Builder<'b, '_> {
             self.pass_expectation(call.receiver);
         }
         let receiver = self.eval(call.receiver);
+        if let (true, Some(&filler)) = (names::FILL_WITH_CLONES.contains(&name), call.args.last())
+            && let list = self.ty(receiver).pointee()
+            && matches!(list.class(), Class::Buffer | Class::Slice)
+        {
+            self.expected = Some((filler, list.element()));
+        }
         let args = self.eval_handed_on(&call.args);
         let operands = Operands { receiver, name, args: &args, hint, of_trait: None };
         self.flow.counts.calls += 1;

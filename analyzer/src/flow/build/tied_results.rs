@@ -55,13 +55,14 @@ impl Builder<'_, '_> {
     }
 
     /// `fn with<R>(&self, work: impl FnOnce(&T) -> R) -> R` has no `R` but that of its closure.
-    /// Only handles and pointers are followed: other values are no aliases.
+    /// Only handles and pointers are followed, also in a tuple: other values are no aliases.
     pub(super) fn returns_closure_result(&self, callee: FnId, yielded: ValueId) -> bool {
         let (signature, ty) = (self.types.signature(callee), self.ty(yielded).payload());
         let output = signature.output.payload();
         let mut givers = signature.params.iter().filter(|it| it.mentions(&|part| part == output));
+        let is_alias = |ty: &Ty| ty.is_ptr() || self.types.is_handle(*ty);
         matches!(output.head(), Head::Param(_))
-            && (ty.is_ptr() || self.types.is_handle(ty))
+            && (is_alias(&ty) || ty.head() == Head::Tuple && ty.args().iter().any(is_alias))
             && givers
                 .next()
                 .is_some_and(|giver| giver.pointee().through_bound().args().last() == Some(&output))

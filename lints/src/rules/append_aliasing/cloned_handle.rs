@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::exposure::{self, Exposure};
 use sharecheck_analyzer::facts::inputs::inputs_of;
 use sharecheck_analyzer::facts::provenance::{Provenance, Provenances};
-use sharecheck_analyzer::flow::{Path, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{
+    Event, EventId, EventKind, Exit, Path, RegionId, Root, Step, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::{Actions, Class, LockKind, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::Ty;
@@ -76,6 +78,7 @@ impl<'a> Judge<'a> {
         candidate.unless(&CONTENTS_NOT_SHOWN, || !self.shows_contents(effect.path))?;
         candidate.unless(&SENT_AWAY, || self.captures.is_sent_away(resize.handle))?;
         candidate.unless(&LEAVES_A_SENDER, || leaves_a_sender(function, effect.path))?;
+        candidate.unless(&UNDONE, || is_undone(function, effect))?;
         cache_or_queue::judge(candidate, function, effect, &mut self.lookups)
     }
 
@@ -151,6 +154,25 @@ fn leaves_a_sender(function: Func<'_>, collection: Path) -> bool {
     let is_sender = |&added: &ValueId| function.ty(added).class() == Class::Sender;
     (function.calls_that(Actions::GROWS))
         .any(|call| function.path(call.target) == collection && call.args.iter().any(is_sender))
+}
+
+/// Whether it is one of a `push` and the `pop` that takes it back, with the lock held between.
+fn is_undone(function: Func<'_>, effect: Effect) -> bool {
+    let calls = function.calls_that(Actions::GROWS | Actions::SHRINKS);
+    let calls: Vec<_> = calls.filter(|call| function.path(call.target) == effect.path).collect();
+    let [push, pop] = calls[..] else { return false };
+    let is_left_between = |(exit, details): (EventId, &Event)| {
+        matches!(details.kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. })
+            && function.frame(exit) == RegionId::BODY
+            && function.reaches(push.event, exit, |it| it == pop.event)
+    };
+    let guard = function.values[push.target].guard;
+    (push.name.as_str(), pop.name.as_str()) == (names::PUSH, names::POP)
+        && [push.event, pop.event].contains(&effect.event)
+        && function.events[push.event].region == function.events[pop.event].region
+        && function.dominates(push.event, pop.event)
+        && guard.is_some_and(|guard| function.holds(pop.event, guard))
+        && !function.live_events().any(is_left_between)
 }
 
 fn is_callee_at_work(function: Func<'_>, effect: Effect) -> bool {
@@ -330,6 +352,22 @@ use std::sync::{Arc, Mutex};
 pub fn peers(peers: &Arc<Mutex<Vec<Sender<u32>>>>, own: Sender<u32>) -> Vec<Sender<u32>> {
     Arc::clone(peers).lock().unwrap().push(own);
     peers.lock().unwrap().clone()
+}
+",
+};
+
+pub static UNDONE: Veto = Veto {
+    name: "undone",
+    reason: "what is pushed is popped again under the same guard, so nobody else sees it",
+    example: "use std::sync::{Arc, Mutex};
+
+pub fn line(labels: &Arc<Mutex<Vec<String>>>, last: String) -> String {
+    let labels = labels.clone();
+    let mut labels = labels.lock().unwrap();
+    labels.push(last);
+    let line = labels.concat();
+    labels.pop();
+    line
 }
 ",
 };

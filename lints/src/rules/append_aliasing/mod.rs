@@ -60,6 +60,7 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
         &cloned_handle::CONTENTS_NOT_SHOWN,
         &cloned_handle::SENT_AWAY,
         &cloned_handle::LEAVES_A_SENDER,
+        &cloned_handle::UNDONE,
         &cache_or_queue::FILLS_ENTRY,
         &cache_or_queue::LOOKS_UP_FIRST,
         &cache_or_queue::RESULT_USED,

@@ -85,7 +85,8 @@ fn assumption_of_unwrap(
     if function.ty(option).class() != Class::Option {
         return None;
     }
-    if let ValueKind::Call(getter) = function.values[option].kind
+    let first = function.with_same_outcome(option).last()?;
+    if let ValueKind::Call(getter) = function.values[first].kind
         && let Some(accessor) = Accessor::behind(function, getter)
         && accessor.gives_result()
         && let Some(access) = LockedAccess::through_accessor(&accessor)
@@ -96,8 +97,7 @@ fn assumption_of_unwrap(
             Needed::Contents,
         ));
     }
-    let lookup = function
-        .sources(option)
+    let lookup = (function.with_same_outcome(option).flat_map(|it| function.sources(it)))
         .find_map(|value| function.producer(value, Actions::INSPECTS | Actions::SHRINKS));
     let (target, key) = match lookup {
         Some(lookup) => (lookup.target, lookup.args.get(1).copied()),

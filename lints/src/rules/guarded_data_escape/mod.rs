@@ -54,6 +54,7 @@ impl Page {
         There is no fix: the cure changes a signature, or how long the lock is held.",
     vetoes: &[
         &vetoes::STILL_LOCKED,
+        &vetoes::JOINED_UNDER_GUARD,
         &vetoes::GUARD_MOVED_ALONG,
         &vetoes::GUARD_RETURNED,
         &vetoes::STORED_IN_LOCAL,

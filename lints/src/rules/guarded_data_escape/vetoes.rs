@@ -1,5 +1,6 @@
 //! The uses of a pointer into locked data that its guard protects, or that the author vouches for.
 
+use sharecheck_analyzer::facts::concurrency::is_held_throughout;
 use sharecheck_analyzer::facts::flags;
 use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
 use sharecheck_analyzer::flow::{EventId, GuardId, Path, ValueId};
@@ -21,6 +22,7 @@ pub fn judge_use(
         UseKind::Access => {
             candidate.unless(&STILL_LOCKED, || is_locked_at(function, event, lock))?;
             let guard = candidate.require(&NO_GUARD_TO_OUTLIVE, || guard)?;
+            candidate.unless(&JOINED_UNDER_GUARD, || is_held_throughout(function, guard, event))?;
             candidate.unless(&GUARD_MOVED_ALONG, || has_moved_along(function, guard, pointer))
         }
         UseKind::Store(place) => {
@@ -59,6 +61,17 @@ pub static NO_GUARD_TO_OUTLIVE: Veto = Veto {
     reason: "the pointer bypasses the lock on purpose, and is not returned here",
     example: "pub fn peek(count: &std::cell::RefCell<u32>) -> u32 {
     unsafe { *count.as_ptr() }
+}
+",
+};
+
+pub static JOINED_UNDER_GUARD: Veto = Veto {
+    name: "joined_under_guard",
+    reason: "the thread that uses the pointer has ended before the guard does",
+    example: "pub fn first(page: &std::sync::Mutex<Vec<u8>>) -> u8 {
+    let page = page.lock().unwrap();
+    let byte: &'static u8 = unsafe { &*page.as_ptr() };
+    std::thread::spawn(move || *byte).join().unwrap()
 }
 ",
 };

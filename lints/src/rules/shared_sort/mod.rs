@@ -52,6 +52,7 @@ pub fn median(samples: &Mutex<Vec<u32>>) -> Option<u32> {
         &vetoes::ALSO_CHANGES,
         &vetoes::BEHIND_FLAG,
         &vetoes::MOVES_TO_FRONT,
+        &vetoes::TAKES_TURNS,
         &vetoes::CALLEE_ALSO_CHANGES,
         &vetoes::SORTED_FOR_OWN_SEARCH,
         &vetoes::CALLEE_BEHIND_FLAG,

@@ -4,9 +4,10 @@ use sharecheck_analyzer::facts::inputs::inputs_of;
 use sharecheck_analyzer::facts::provenance::Provenances;
 use sharecheck_analyzer::facts::tasks::{loop_exits, loops_around};
 use sharecheck_analyzer::facts::{exposure, flags};
-use sharecheck_analyzer::flow::{Event, EventKind, Path, Root, ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, names};
+use sharecheck_analyzer::flow::{Event, EventKind, Path, Root, Value, ValueId, ValueKind};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::{Effect, Func};
+use sharecheck_analyzer::syntax::Literal;
 use sharecheck_analyzer::types::Ty;
 
 use crate::naming;
@@ -25,6 +26,7 @@ pub fn judge(context: &Context<'_>, function: Func<'_>, reorder: Effect) -> Opti
     candidate.unless(&MOVES_TO_FRONT, || {
         function.descend(reorder).last().is_some_and(|(it, inner)| moves_to_front(it, inner))
     })?;
+    candidate.unless(&TAKES_TURNS, || takes_turns(function, reorder))?;
     candidate.unless(&CALLEE_ALSO_CHANGES, || {
         callees().any(|(callee, inner)| also_changes(context, callee, inner))
     })?;
@@ -251,6 +253,42 @@ fn moves_to_front(function: Func<'_>, reorder: Effect) -> bool {
     loops_around(function, reorder.event).next().is_some_and(ends_search)
         && function.output().core().element() != function.ty(data).core().element()
         && function.path(searched).original().starts_with(function.path(data))
+}
+
+pub static TAKES_TURNS: Veto = Veto {
+    name: "takes_turns",
+    reason: "it rotates by one and does not show the new order, as a round robin does",
+    example: "pub fn host(hosts: &std::sync::Mutex<Vec<String>>) -> Option<String> {
+    let mut hosts = hosts.lock().unwrap();
+    let host = hosts.first().cloned()?;
+    hosts.rotate_left(1);
+    Some(host)
+}
+",
+};
+
+fn takes_turns(function: Func<'_>, reorder: Effect) -> bool {
+    let rotation = function.descend(reorder).last().is_some_and(|(inner, effect)| {
+        inner.modelled(effect.event).is_some_and(|call| {
+            let count = call.args.get(1).map(|&it| inner.values[it].kind);
+            names::ROTATIONS.contains(&call.name)
+                && count == Some(ValueKind::Literal(Literal::Int(1)))
+        })
+    });
+    let reads_all = |value: &Value| {
+        let is_copied =
+            matches!(value.kind, ValueKind::Clone(_)) && value.path.original() == reorder.path;
+        let is_walked = value.ty.class() == Class::Iterator;
+        value.at >= reorder.event
+            && value.path.original().starts_with(reorder.path)
+            && (is_copied || is_walked)
+    };
+    // A function without a result shows the data in some other way, as by printing it.
+    let output = function.output().payload();
+    rotation
+        && output != Ty::UNIT
+        && !output.class().is_guard()
+        && !function.values.iter().any(reads_all)
 }
 
 pub static ALSO_CHANGES: Veto = Veto {

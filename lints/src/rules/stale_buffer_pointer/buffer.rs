@@ -22,8 +22,6 @@ pub struct BufferPointer<'a> {
     pub value: ValueId,
     pub taken: EventId,
     pub buffer: Path,
-    /// A callee took it.
-    pub is_from_callee: bool,
     /// In evaluation order.
     pub growths: Rc<[Growth]>,
 }
@@ -34,12 +32,12 @@ impl<'a> BufferPointer<'a> {
         let mut pointers = Vec::new();
         for value in function.unbindings() {
             if let Some(buffer) = buffer_around(function, value)
-                && let is_from_callee = !is_taken_from(function, value, buffer)
-                && (!is_from_callee || is_given_by_callee(function, value, buffer))
+                && (is_taken_from(function, value, buffer)
+                    || is_given_by_callee(function, value, buffer))
                 && let Some(growths) = growths.get(&buffer).cloned()
             {
                 let taken = function.values[value].at;
-                pointers.push(Self { function, value, taken, buffer, is_from_callee, growths });
+                pointers.push(Self { function, value, taken, buffer, growths });
             }
         }
         pointers
@@ -87,7 +85,8 @@ fn is_given_by_callee(function: Func<'_>, pointer: ValueId, buffer: Path) -> boo
     ty.class() == Class::Buffer
         && is_inline
         && function.path(pointer).parent() == Some(buffer)
-        && function.ty(pointer).arg(0) == ty.element()
+        // Bytes may be seen as any type, but a pointer out of a struct may lead elsewhere.
+        && (ty.element() == Ty::NUMBER || function.ty(pointer).arg(0) == ty.element())
         && !function.effects_at(call).iter().any(grows)
 }
 

@@ -20,9 +20,6 @@ pub fn check(
     exit: EventId,
 ) -> Option<Finding> {
     let (function, buffer) = (pointer.function, pointer.buffer);
-    if pointer.is_from_callee {
-        return None;
-    }
     let span = function.value_span(pointer.value);
     let candidate = context.candidate(span);
     candidate.unless(&BUFFER_NOT_KEPT, || !is_kept_between_calls(function, buffer))?;

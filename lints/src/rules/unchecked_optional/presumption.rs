@@ -5,7 +5,7 @@ use sharecheck_analyzer::models::{DataOrigin, names};
 use super::evidence::{Basis, Evidence, Strength};
 use super::stores::own_stored_none;
 use super::unwrap::Unwrap;
-use super::{input, loading, stand_ins};
+use super::{doubt, input, loading, stand_ins};
 use crate::finding::Label;
 use crate::rule::Context;
 
@@ -35,6 +35,7 @@ fn is_needed_to_start(context: &Context<'_>, unwrap: Unwrap<'_>) -> bool {
     let origin = input::origin_at(unwrap.place(), unwrap.ty);
     matches!(origin, Some(DataOrigin::Kubernetes | DataOrigin::Oci))
         && context.facts.concurrency.is_only_reached_once(unwrap.function, unwrap.call.event)
+        && doubt::telling_test(unwrap).is_none_or(|test| test.tested != unwrap.path)
 }
 
 /// Where only the type says that it is input, a parser that validates is the likely way here.

@@ -300,3 +300,31 @@ fn a_repeated_default_has_the_type_that_is_wanted_of_it() {
         ));
     }
 }
+
+#[test]
+fn a_default_that_fills_a_list_has_the_type_of_its_elements() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub fn shared(lanes: &mut Vec<Arc<Mutex<Vec<u8>>>>, count: usize) {
+            lanes.resize(count, Default::default()); //~ append_aliasing
+        }
+        pub fn plain(lanes: &mut Vec<Vec<u8>>, count: usize) {
+            lanes.resize(count, Default::default());
+        }",
+    );
+}
+
+#[test]
+fn a_push_is_undone_only_if_no_way_leaves_before_the_pop() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub fn line(labels: &Arc<Mutex<Vec<String>>>, last: String) -> Option<String> {
+            let labels = labels.clone();
+            let mut labels = labels.lock().unwrap();
+            labels.push(last); //~ append_aliasing
+            let line = labels.concat() + &std::env::var(\"suffix\").ok()?;
+            labels.pop();
+            Some(line)
+        }",
+    );
+}

@@ -489,3 +489,20 @@ fn two_handles_that_passed_through_an_assigned_field_may_be_two_cells() {
         ));
     }
 }
+
+#[test]
+fn a_helper_that_only_locks_its_argument_is_no_getter() {
+    assert_marked(
+        "use std::sync::{Mutex, MutexGuard};
+        fn hold<T>(lock: &Mutex<T>) -> MutexGuard<'_, T> { lock.lock().unwrap() }
+        pub struct Menu { recent: Mutex<Vec<u32>> }
+        impl Menu {
+            pub fn title(&self) -> &'static str { hold(&self.recent).reverse(); \"Recent\" }
+            pub fn recent_items(&self) -> Vec<u32> {
+                let mut recent = hold(&self.recent);
+                recent.rotate_left(1); //~ shared_sort
+                recent.clone()
+            }
+        }",
+    );
+}

@@ -619,3 +619,42 @@ fn a_setter_counts_whatever_other_calls_give_it() {
         pub fn size(disk: &Disk) -> u32 { disk.spec.unwrap() } //~ unchecked_optional",
     );
 }
+
+#[test]
+fn a_test_of_one_option_says_nothing_of_its_neighbours() {
+    assert_marked(
+        "use k8s_openapi::api::{batch::v1::Job, core::v1::Pod};
+        fn is_of_note(pod: &Pod) -> bool {
+            pod.metadata.deletion_timestamp.is_some() || pod.status.is_some()
+        }
+        pub fn phase(pod: &Pod) -> Option<String> {
+            if !is_of_note(pod) { return None; }
+            pod.status.as_ref().unwrap().phase.clone() //~ unchecked_optional
+        }
+        pub fn tries(job: &Job) -> i32 {
+            match job.status.as_ref().map(|it| (it.succeeded, it.failed)) {
+                Some((Some(good), bad)) => good + bad.unwrap(), //~ unchecked_optional
+                _ => 0,
+            }
+        }",
+    );
+}
+
+#[test]
+fn what_main_finds_missing_and_goes_on_without_is_not_needed_to_start() {
+    let text = |test, marker| {
+        format!(
+            "use k8s_openapi::api::core::v1::Secret;
+            async fn load(api: kube::Api<Secret>, name: &str) {{
+                let secret = api.get(name).await.unwrap();
+                {test}
+                println!(\"{{:?}}\", secret.data.unwrap()); {marker}
+            }}
+            #[tokio::main]
+            async fn main() {{ load(connect(), &std::env::var(\"NAME\").unwrap()).await }}"
+        )
+    };
+    assert_marked(&text("", "//~pedantic unchecked_optional"));
+    let warning = "if secret.data.is_none() { eprintln!(\"empty\"); }";
+    assert_marked(&text(warning, "//~ unchecked_optional"));
+}

@@ -218,3 +218,60 @@ fn transmute_is_given_what_its_first_type_says() {
         ));
     }
 }
+
+#[test]
+fn a_pointer_that_a_helper_takes_goes_stale_as_any_other() {
+    assert_marked(
+        "pub struct Frame { bytes: Vec<u8> }
+        impl Frame {
+            fn length_field(&mut self) -> *mut u16 { self.bytes.as_mut_ptr().cast() }
+            fn at(&self, offset: usize) -> *const u8 { self.bytes[offset..].as_ptr() }
+            pub fn seal(&mut self, body: &[u8]) {
+                let length = self.length_field();
+                self.bytes.extend_from_slice(body);
+                unsafe { *length = body.len() as u16 }; //~ stale_buffer_pointer
+            }
+            pub fn add(&mut self, body: &[u8]) -> *const u8 {
+                let start = self.bytes.len();
+                self.bytes.extend_from_slice(body);
+                self.at(start) //~ stale_buffer_pointer
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_pointer_leaves_a_with_helper_in_a_tuple_too() {
+    assert_marked(
+        "pub struct Inbox(std::sync::Mutex<Vec<u8>>);
+        impl Inbox {
+            fn with<R>(&self, work: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+                work(&mut self.0.lock().unwrap())
+            }
+            pub fn put(&self, byte: u8) { self.with(|bytes| bytes.push(byte)) }
+            pub fn last(&self) -> u8 {
+                let (start, count) = self.with(|bytes| (bytes.as_ptr(), bytes.len()));
+                unsafe { *start.add(count - 1) } //~ guarded_data_escape
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_thread_may_use_a_pointer_only_while_its_spawner_keeps_the_guard() {
+    let text = |between, marker, at_join| {
+        format!(
+            "pub fn first(page: &std::sync::Mutex<Vec<u8>>) -> Option<u8> {{
+                let page = page.lock().unwrap();
+                let byte: &'static u8 = unsafe {{ &*page.as_ptr() }};
+                let reader = std::thread::spawn(move || *byte); {marker}
+                {between}
+                reader.join().ok() {at_join}
+            }}"
+        )
+    };
+    let (escape, wait) = ("//~ guarded_data_escape", "//~pedantic wait_under_lock");
+    assert_marked(&text("", "", wait));
+    assert_marked(&text("drop(page);", escape, ""));
+    assert_marked(&text("std::env::var(\"wait\").ok()?;", escape, wait));
+}

@@ -736,3 +736,42 @@ fn data_that_is_made_anew_from_an_earlier_read_is_written_back() {
         ));
     }
 }
+
+#[test]
+fn a_lookup_is_relied_on_through_whatever_keeps_its_outcome() {
+    for adaptor in ["cloned()", "copied()", "map(|it| it + 1)", "as_deref().copied()"] {
+        assert_marked(&format!(
+            "pub struct Seats(std::sync::Mutex<std::collections::HashMap<u32, u32>>);
+            impl Seats {{
+                pub fn leave(&self, id: u32) {{ self.0.lock().unwrap().remove(&id); }}
+                pub fn seat(&self, id: u32) -> u32 {{
+                    if !self.0.lock().unwrap().contains_key(&id) {{ return 0; }}
+                    self.0.lock().unwrap().get(&id).{adaptor}.unwrap() //~ check_then_act
+                }}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_lock_in_the_data_of_an_owned_lock_is_owned_too() {
+    let text = |receiver, marker| {
+        format!(
+            "use std::sync::{{Mutex, RwLock}};
+            struct Team {{ members: Mutex<Vec<u32>> }}
+            pub struct League {{ teams: RwLock<Vec<Team>> }}
+            impl League {{
+                pub fn enrol({receiver}, id: u32) {{ self.add_to_all(id) }}
+                fn add_to_all(&self, id: u32) {{
+                    for team in self.teams.read().unwrap().iter() {{
+                        let mut members = team.members.lock().unwrap().clone();
+                        members.push(id);
+                        *team.members.lock().unwrap() = members; {marker}
+                    }}
+                }}
+            }}"
+        )
+    };
+    assert_marked(&text("&mut self", ""));
+    assert_marked(&text("&self", "//~ write_under_read_lock"));
+}

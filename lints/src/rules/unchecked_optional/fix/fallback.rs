@@ -24,17 +24,18 @@ pub fn take_as_empty(site: &Site<'_>) -> Option<Advice> {
     {
         return None;
     }
-    let is_iterated = matches!(
-        site.around.first(),
-        Some((_, ExprKind::For { iterable, .. })) if *iterable == site.expr
-    );
     let text = match call.operand.payload {
         Payload::Owned | Payload::SharedTarget => ".unwrap_or_default()",
-        Payload::Shared | Payload::Mutable if is_iterated => ".into_iter().flatten()",
+        Payload::Shared | Payload::Mutable if is_iterated(site) => ".into_iter().flatten()",
         _ => return None,
     };
     let help = format!("take a missing `{}` as empty", site.field);
     Some(Advice::new(help, Some(site.rewrite(call, text.to_owned())), Applicability::Unsafe))
+}
+
+pub fn is_iterated(site: &Site<'_>) -> bool {
+    let around = site.around.first().map(|(_, kind)| kind);
+    matches!(around, Some(ExprKind::For { iterable, .. }) if *iterable == site.expr)
 }
 
 fn holds_collection(site: &Site<'_>) -> bool {

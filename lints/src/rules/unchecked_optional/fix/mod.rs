@@ -69,6 +69,13 @@ impl<'a> Adviser<'a> {
                 let early = self.early_return.get_or_init(|| EarlyReturn::new(self.function));
                 early.advise(&site)
             }
+            // A list that is missing has nothing to go through, which is no reason to fail.
+            Some(_)
+                if fallback::is_iterated(&site)
+                    && let Some(advice) = fallback::take_as_empty(&site) =>
+            {
+                return advice;
+            }
             Some(failure) => Some(error::advise(&site, failure)),
             None => None,
         };

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{Condition, EventId, EventKind, Test, Trust, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{
+    Condition, EventId, EventKind, Path, Test, Trust, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
@@ -78,6 +80,13 @@ impl<'a> Prover<'a> {
         let lies_inside = function.path(value).original().starts_with(place.path);
         match function.values[value].kind {
             ValueKind::Present { .. } => Proof::None,
+            // Whether `map` gives a tuple does not depend on what it puts into that.
+            ValueKind::Wrap(payload)
+                if matches!(function.values[payload].kind, ValueKind::Aggregate(_))
+                    && function.method_behind(value) == Some(names::MAP) =>
+            {
+                Proof::None
+            }
             // With another condition, either half may be settled by a later test.
             ValueKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
                 let is_open = test == Test::True && is_met_by_other_option(place, value);
@@ -243,6 +252,11 @@ pub(super) fn is_filter_of_other_items(place: Place<'_>, event: EventId, end: Ev
         && function.conditions(end).all(|(condition, ..)| condition <= event)
 }
 
+/// Whether two places lie in one value, and neither inside the other.
+fn is_in_other_part(first: Path, second: Path) -> bool {
+    first.root == second.root && !first.starts_with(second) && !second.starts_with(first)
+}
+
 /// Whether a condition is `a.is_some() || b.is_some()`, and nothing else looks at the other option.
 fn is_met_by_other_option(place: Place<'_>, condition: ValueId) -> bool {
     let function = place.function;
@@ -254,7 +268,7 @@ fn is_met_by_other_option(place: Place<'_>, condition: ValueId) -> bool {
         let other = function.path(of).original();
         let mut later = function.values[condition.index()..].iter();
         other != place.path
-            && other.parent() == place.path.parent()
+            && (other.parent() == place.path.parent() || is_in_other_part(other, place.path))
             && !later.any(|value| value.path.original() == other)
     })
 }
