@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::accessors::Accessor;
 use super::locked_access::LockedAccess;
 use crate::base::spend;
-use crate::flow::{EventId, GuardId, Path, ValueId, ValueKind};
+use crate::flow::{EventId, Guard, GuardId, Path, ValueId, ValueKind};
 use crate::models::Actions;
 use crate::program::{Effect, EffectKind, Func};
 use crate::types::Ty;
@@ -69,6 +69,10 @@ pub(super) fn find(function: Func<'_>) -> Vec<LockedValue> {
         }
         if let ValueKind::Call(call) = function.values[value].kind {
             reads.extend(reads_by_getter(function, call));
+            reads.extend(reads_under_guard(function, call));
+        }
+        if reads.is_empty() && function.path(value).is_copy() {
+            reads.extend(read_in_copy(function, &found, value));
         }
         // A value is made after its operands, so one pass is enough.
         let inherited = (function.operands(value).into_iter())
@@ -79,6 +83,29 @@ pub(super) fn find(function: Func<'_>) -> Vec<LockedValue> {
         }
     }
     found
+}
+
+/// A copy of locked data, or a field of one, was read when the whole was.
+fn read_in_copy(function: Func<'_>, found: &[LockedValue], value: ValueId) -> Option<LockedRead> {
+    let (source, data) = (function.source(value)?, function.path(value).original());
+    let whole = reads_of(found, source).iter().find(|it| data.starts_with(it.data))?;
+    (data.lock() == Some(whole.lock)).then_some(LockedRead { data, ..*whole })
+}
+
+/// What a method of the locked data itself has looked at for its answer, if it changes nothing.
+fn reads_under_guard(function: Func<'_>, call: EventId) -> Vec<LockedRead> {
+    let guard = function.arguments(call).first().and_then(|&it| function.values[it].guard);
+    let (Some(id), Some(method)) = (guard, function.called_function(call)) else {
+        return Vec::new();
+    };
+    let changes = |effect: &Effect| effect.kind.changes(Actions::CHANGES);
+    if function.program.summary(method.id).iter().any(changes) {
+        return Vec::new();
+    }
+    let Guard { lock, event: acquisition, .. } = function.guards[id];
+    let mut all = Vec::from_iter(data_behind_call(function, call, method));
+    all.retain(|data| data.lock() == Some(lock));
+    all.into_iter().map(|data| LockedRead { data, lock, acquisition, guard }).collect()
 }
 
 /// The locked data that the result of a call comes from, if the call changes nothing.

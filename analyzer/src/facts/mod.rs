@@ -18,6 +18,7 @@ pub mod pointers;
 pub mod provenance;
 pub mod reached;
 pub mod removers;
+pub mod setters;
 pub mod supplied;
 pub mod suspension;
 pub mod tasks;

@@ -2,14 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::accessors::Accessor;
 use super::locked_access::{LockedAccess, StaleUse, entry_key};
 use super::locked_reads::{LockedValue, has_read_before, reads_of};
-use crate::flow::{EventId, EventKind, Key, Path, Root, Step, ValueId, ValueKind};
+use super::setters::Setter;
+use crate::flow::{EventId, EventKind, Path, Root, Step, ValueId, ValueKind};
 use crate::models::{Actions, names};
 use crate::program::Func;
 use crate::syntax::BinaryOp;
-use crate::types::Ty;
+use crate::types::{Head, Ty};
 
 #[derive(Clone, Copy)]
 pub struct WriteBack {
@@ -52,8 +52,13 @@ pub(super) fn find<'f>(
     let (edited, first_removals) = (edited_paths(function), first_removals(function));
     let mut write_backs = Vec::new();
     for (Store { access, place, value }, read) in stores_of_reads {
-        let copy = function.path(value);
-        let is_edited_copy = copy.lock().is_none() && edited.contains(&copy);
+        // What is stored may be a clone of the copy that was edited.
+        let place_of = |it: ValueId| function.path(it).original();
+        let mut copies = function.sources(value).take_while(|&it| place_of(it) == place_of(value));
+        let is_edited_copy = copies.any(|it| {
+            let copy = function.path(it);
+            copy.lock().is_none() && edited.contains(&copy)
+        });
         let mut removals = owners(place).filter_map(|owner| first_removals.get(&owner));
         write_backs.push(WriteBack {
             stale: StaleUse { learnt: read.acquisition, access },
@@ -87,49 +92,15 @@ fn store_by_setter(function: Func<'_>, call: EventId) -> Option<Store> {
     let args = function.arguments(call);
     let &value = args.last()?;
     let is_computed = matches!(
-        function.values[value].kind,
+        function.values[function.first_source(value)].kind,
         ValueKind::Binary(..) | ValueKind::Not(_) | ValueKind::Derived(_) | ValueKind::Call(_)
     );
     if !is_computed && !function.path(value).is_copy() {
         return None;
     }
-    let accessor = Accessor::behind(function, call)?;
-    let access = LockedAccess::through_accessor(&accessor)?;
-    let setter = accessor.function;
-    let mut given = ValueKind::Param(args.len() as u32 - 1);
-    for &(forwarder, call) in accessor.forwarders() {
-        let is_given = |&arg: &ValueId| forwarder.values[arg].kind == given;
-        given = ValueKind::Param(forwarder.arguments(call).iter().position(is_given)? as u32);
-    }
-    let is_given = |stored: ValueId| setter.values[stored].kind == given;
-    for (event, details) in setter.live_events() {
-        if let EventKind::Assign { value: stored, compound: false, .. } = details.kind
-            && is_given(stored)
-        {
-            return Some(Store { access, place: access.data, value });
-        }
-        if let Some(insert) = setter.modelled(event)
-            && insert.actions.contains(Actions::REPLACES)
-            && let [_, key, ..] = *insert.args
-            && insert.args.last().copied().is_some_and(is_given)
-        {
-            let key = function.rebase_key(forwarded_key(&accessor, entry_key(setter, key))?, args);
-            return Some(Store { access, place: access.data.push(Step::Element(key)), value });
-        }
-    }
-    None
-}
-
-/// A setter's key in terms of the outermost forwarder, unless a forwarder chooses it by itself.
-fn forwarded_key(setter: &Accessor<'_>, mut key: Key) -> Option<Key> {
-    for &(forwarder, call) in setter.forwarders().iter().rev() {
-        let Key::Param(index) = key else { break };
-        key = entry_key(forwarder, *forwarder.arguments(call).get(index as usize)?);
-        if matches!(key, Key::Value(_)) {
-            return None;
-        }
-    }
-    Some(key)
+    let Setter { access, key, value } = Setter::at(function, call)?;
+    let entry = key.map(|key| Step::Element(function.rebase_key(key, args)));
+    Some(Store { access, place: entry.map_or(access.data, |it| access.data.push(it)), value })
 }
 
 /// The read of the same place that a stored value was made from.
@@ -188,12 +159,17 @@ fn carries_operand(function: Func<'_>, value: ValueId) -> bool {
     }
 }
 
-/// Everything that the function changes, or changes a part of.
+/// Everything that the function changes or lets a caller's closure change, or a part of it.
 fn edited_paths(function: Func<'_>) -> FxHashSet<Path> {
     let changes = function.effects().filter(|effect| {
         effect.kind.changes(Actions::CHANGES) && effect.path.root != Root::Unknown
     });
-    changes.flat_map(|effect| owners(effect.path)).collect()
+    let callbacks =
+        function.live_events().filter(|(_, it)| matches!(it.kind, EventKind::Invoke { .. }));
+    let lent = (callbacks.flat_map(|(call, _)| function.flow.arguments(call)))
+        .filter(|&&it| function.ty(it).head() == Head::Ref { mutable: true })
+        .map(|&it| function.path(it));
+    changes.map(|effect| effect.path).chain(lent).flat_map(owners).collect()
 }
 
 /// For each path that the function itself removes something from, where it first does.

@@ -196,7 +196,7 @@ bitflags::bitflags! {
         const SECOND = 1 << 55;
         /// Ends the life of its argument.
         const DROPS = 1 << 56;
-        /// A macro whose result holds each of its arguments, or what awaiting each gives.
+        /// Its result holds each of its arguments, or what awaiting each gives.
         const GATHERS = 1 << 57;
         /// Lets a task run on that would end with its handle.
         const DETACHES = 1 << 58;

@@ -154,6 +154,9 @@ pub const KEEP_THE_PAYLOAD: Names =
     Names(&["unwrap", "expect", "context", "map_err", "with_context"]);
 /// Methods of a list whose last argument is an element.
 pub const FILL_WITH_CLONES: Names = Names(&["resize", "fill"]);
+/// The module of std and of tokio that has the locks, and the modules inside it.
+pub const SYNC_MODULE: &str = "sync";
+pub const MODULES_OF_SYNC: Names = Names(&["atomic", "mpsc", "oneshot", "broadcast", "watch"]);
 pub const TRANSPARENT_CONSTRUCTORS: Names = Names(&["AssertUnwindSafe"]);
 pub const MAP_ENTRY_VARIANTS: Names = Names(&["Occupied", "Vacant"]);
 /// Associated functions that return their own type, and those that make it out of nothing shared.

@@ -1,6 +1,7 @@
 //! Optional fields, and the errors that their fixes return.
 
 use super::Names;
+use crate::base::Symbol;
 use crate::base::words::Words;
 
 // Optional fields.
@@ -307,3 +308,15 @@ pub const GIVING_ONE_PIECE_AT_LEAST: Names = Names(&["split", "rsplit"]);
 pub const TRY_FOR_EACH: &str = "try_for_each";
 pub const ALL: &str = "all";
 pub const FROM_STR: &str = "from_str";
+
+/// Whether a glob of this module brings only traits, macros and types without optional getters.
+pub fn has_no_data(krate: Symbol, module: Option<Symbol>) -> bool {
+    let crates = Names(&["tracing", "log", "anyhow", "futures", "rayon", "itertools", "serde"]);
+    let of_std = Names(&["collections", "sync", "atomic", "prelude"]);
+    crates.contains(&krate) || krate == "std" && module.is_some_and(|it| of_std.contains(&it))
+}
+
+/// Methods of an option that give their first argument for `None`.
+pub const WITH_A_FALLBACK: Names = Names(&["map_or", "unwrap_or"]);
+/// Of a request, and no getter of its message.
+pub const GET_REF: &str = "get_ref";

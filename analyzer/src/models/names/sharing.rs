@@ -18,8 +18,22 @@ pub const SORT_MARK: &str = "sort";
 /// Methods that give a plain value for a collection's size.
 pub const MEASURING_METHODS: Names = Names(&["len", "is_empty"]);
 /// Methods that there is no point in calling on a collection that is known to be empty.
-pub const SURVEYING_METHODS: Names =
-    Names(&["len", "is_empty", "iter", "into_iter", "first", "last"]);
+pub const SURVEYING_METHODS: Names = Names(&[
+    "len",
+    "is_empty",
+    "iter",
+    "iter_mut",
+    "into_iter",
+    "first",
+    "last",
+    "chunks",
+    "contains",
+    "keys",
+    "values",
+    "join",
+]);
+/// Methods that go through the collection that they are given.
+pub const COPYING_FROM: Names = Names(&["extend", "extend_from_slice"]);
 /// Methods that need no `mut` on a collection, and give no position that is of use in it later.
 pub const READ_ONLY_METHODS: Names = Names(&[
     "len",

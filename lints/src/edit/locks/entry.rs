@@ -23,7 +23,7 @@ struct Insert<'a> {
 }
 
 pub fn insert_through_entry(function: Func<'_>, stale: StaleUse) -> Option<Suggestion> {
-    let expr = function.events[stale.access.event].expr;
+    let expr = function.events[function.modelled(stale.access.event)?.event].expr;
     let call = function.body.method(expr)?;
     let &[key, value] = &call.args[..] else { return None };
     let map = type_of(function, call.receiver).pointee();

@@ -8,7 +8,7 @@ use sharecheck_analyzer::facts::locked_reads::{
     LockedRead, LockedValue, has_read_before, reads_of,
 };
 use sharecheck_analyzer::flow::{EventId, EventKind, ModelledCall, Test, ValueId, ValueKind};
-use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::Func;
 
 pub struct Condition<'a> {
@@ -41,7 +41,7 @@ impl<'a> LockedConditions<'a> {
         // By event: the same, once the event has happened.
         let mut nearest_after = nearest.clone();
         for (event, details) in function.live_events() {
-            let dominator = function.dominators(event).next();
+            let dominator = past_poison(function, event).or(function.dominators(event).next());
             nearest[event.index()] = dominator.and_then(|before| nearest_after[before.index()]);
             nearest_after[event.index()] = nearest[event.index()];
             if let EventKind::Assume { value, test } = details.kind
@@ -66,13 +66,39 @@ impl<'a> LockedConditions<'a> {
     }
 
     fn take_apart(&self, entry: &Entry<'a>) -> Condition<'a> {
-        let (function, &Entry { event, value, test, .. }) = (self.function, entry);
+        let (function, &Entry { event, mut value, mut test, .. }) = (self.function, entry);
+        while let (ValueKind::Not(inner), Test::True | Test::False) =
+            (function.values[value].kind, test)
+        {
+            (value, test) = (inner, if test == Test::True { Test::False } else { Test::True });
+        }
         let is_locked = |input| has_read_before(self.locked_values, input, event);
         let lookups = (inputs(function, value, is_locked).into_iter())
             .filter_map(|input| function.flow.producer(input, Actions::INSPECTS));
         let reads = reads_behind(function, self.locked_values, value, event);
         Condition { value, test, reads, lookups: lookups.collect() }
     }
+}
+
+/// Where two ways meet of which one has only found a lock poisoned: the end of the other.
+fn past_poison(function: Func<'_>, join: EventId) -> Option<EventId> {
+    let mut ways = function.predecessors(join).filter(|&it| it < join);
+    let (first, second) = (ways.next()?, ways.next()?);
+    let fork = function.dominators(join).next()?;
+    let is_poisoned = |end: EventId| {
+        let own = std::iter::once(end).chain(function.dominators(end));
+        own.take_while(|&it| it > fork).last().is_some_and(|start| {
+            let EventKind::Assume { value, test: Test::Absent } = function.events[start].kind
+            else {
+                return false;
+            };
+            let ty = function.ty(value);
+            ty.class() == Class::Result
+                && ty.arg(0).class().is_guard()
+                && function.values[value].guard.is_some_and(|it| !function.guards[it].tried)
+        })
+    };
+    [(first, second), (second, first)].into_iter().find(|it| is_poisoned(it.0)).map(|it| it.1)
 }
 
 /// The reads that a value was computed from, as far as their locks were taken before an event.

@@ -60,6 +60,10 @@ fn in_words(function: Func<'_>, hazard: Hazard) -> String {
         (Consequence::PassedLimit, _) => {
             "check the limit again under the guard that adds".to_owned()
         }
+        (Consequence::ReplacedEntry, Some(setter)) => format!(
+            "`{}` locks for itself: add a method that looks up and inserts under one guard",
+            setter.name()
+        ),
         (Consequence::ReplacedEntry, _) if is_insert => {
             "insert through `entry`, and go on with the value that it gives back".to_owned()
         }

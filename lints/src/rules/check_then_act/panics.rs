@@ -1,5 +1,6 @@
 //! An unwrap or an index that panics if the data has shrunk since it was looked at.
 
+use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, StaleUse, entry_key};
 use sharecheck_analyzer::facts::removers::{Needed, remover_of};
@@ -44,7 +45,8 @@ impl<'a, 't> Panics<'a, 't> {
         let call = self.function.modelled(event)?;
         if call.actions.contains(Actions::UNWRAPS) {
             let (assumption, needed) = assumption_of_unwrap(self.function, call)?;
-            let learnt = self.tests.establishing(assumption)?;
+            let learnt =
+                self.tests.establishing(assumption).or_else(|| self.listing_of_key(assumption))?;
             let candidate = self.context.candidate(self.function.event_span(event));
             candidate.unless(&FILLED_UNDER_THIS_GUARD, || is_filled(self.function, assumption))?;
             return Some((StaleUse { learnt, access: assumption.access }, needed));
@@ -56,6 +58,19 @@ impl<'a, 't> Panics<'a, 't> {
             ));
         }
         None
+    }
+
+    /// The earlier acquisition under which the key was drawn from the map itself.
+    fn listing_of_key(&self, Assumption { access, key, .. }: Assumption) -> Option<EventId> {
+        let (function, key) = (self.function, key?);
+        let locked_values = self.context.facts.locked_values(function);
+        let is_listing = |it: ValueId| {
+            function.method_behind(it) == Some(names::KEYS)
+                && function.receiver_behind(it).is_some_and(|map| function.path(map) == access.data)
+        };
+        let reads = reads_behind(function, locked_values, key, access.acquisition);
+        let read = reads.iter().find(|read| read.is_stale_at(function, access))?;
+        function.sources(key).any(is_listing).then_some(read.acquisition)
     }
 
     /// An index that was computed from the data, or tested against it, under an earlier guard.
@@ -86,7 +101,9 @@ fn assumption_of_unwrap(
         return None;
     }
     let first = function.with_same_outcome(option).last()?;
-    if let ValueKind::Call(getter) = function.values[first].kind
+    let is_clone = |it: &ValueId| matches!(function.values[*it].kind, ValueKind::Clone(_));
+    if let ValueKind::Call(getter) =
+        function.values[function.sources(first).find(|it| !is_clone(it))?].kind
         && let Some(accessor) = Accessor::behind(function, getter)
         && accessor.gives_result()
         && let Some(access) = LockedAccess::through_accessor(&accessor)
@@ -97,20 +114,29 @@ fn assumption_of_unwrap(
             Needed::Contents,
         ));
     }
-    let lookup = (function.with_same_outcome(option).flat_map(|it| function.sources(it)))
+    let lookup = function
+        .sources(first)
         .find_map(|value| function.producer(value, Actions::INSPECTS | Actions::SHRINKS));
     let (target, key) = match lookup {
         Some(lookup) => (lookup.target, lookup.args.get(1).copied()),
         // The option of a `try_lock` is not part of the data.
         None if function.ty(option).payload().class().is_guard() => return None,
-        None => (option, None),
+        None => (walked_list(function, first).unwrap_or(option), None),
     };
     let data = function.path(target).original();
     let access = LockedAccess::through_guard(function, event, target, data)?;
     let holds_collection = function.ty(option).payload().pointee().class().is_collection();
     let needed =
-        if lookup.is_none() && holds_collection { Needed::Payload } else { Needed::Contents };
+        if target == option && holds_collection { Needed::Payload } else { Needed::Contents };
     Some((Assumption { access, key, presence: Presence::Present }, needed))
+}
+
+/// The collection in `list.iter().max()` and the like, which is `None` only if that is empty.
+fn walked_list(function: Func<'_>, option: ValueId) -> Option<ValueId> {
+    function.method_behind(option).filter(|it| names::PICK_AN_ITEM.contains(it))?;
+    let iterator = function.receiver_behind(option)?;
+    function.method_behind(iterator).filter(|it| names::WALK_ALL.contains(it))?;
+    function.receiver_behind(iterator)
 }
 
 pub static FILLED_UNDER_THIS_GUARD: Veto = Veto {
@@ -133,7 +159,10 @@ pub fn clear(lines: &std::sync::Mutex<Vec<u8>>) {
 
 fn is_filled(function: Func<'_>, Assumption { access, key, .. }: Assumption) -> bool {
     let is_data = |target| function.path(target) == access.data;
-    access.since_acquisition(function).any(|event| match function.events[event].kind {
+    // Also in a branch, since that as a rule fills what it has found empty.
+    let since = access.acquisition.index()..access.event.index();
+    spend(since.len());
+    since.map(EventId::new).any(|event| match function.events[event].kind {
         EventKind::Assign { target, value, .. } => {
             is_data(target)
                 && function.ty(target).class() == Class::Option
@@ -147,9 +176,8 @@ fn is_filled(function: Func<'_>, Assumption { access, key, .. }: Assumption) -> 
                         .get(1)
                         .is_some_and(|&it| entry_key(function, it) == entry_key(function, key))
             };
-            is_data(call.target)
-                && names::ADD_ONE_ELEMENT.contains(&call.name)
-                && key.is_none_or(is_for_key)
+            let adds = names::ADD_ONE_ELEMENT.contains(&call.name) && key.is_none_or(is_for_key);
+            is_data(call.target) && (adds || call.actions.contains(Actions::FILLS))
         }),
     })
 }

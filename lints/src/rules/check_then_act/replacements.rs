@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
+use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::concurrency::{Company, LockUse};
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, StaleUse};
 use sharecheck_analyzer::facts::locked_reads::all_inputs;
-use sharecheck_analyzer::flow::{EventId, EventKind, Path, ValueId};
+use sharecheck_analyzer::facts::setters::Setter;
+use sharecheck_analyzer::flow::{EventId, EventKind, Key, Path, ValueId};
 use sharecheck_analyzer::models::{Actions, Class, Mode, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::{Head, Ty};
@@ -35,8 +37,7 @@ impl<'a, 't> Replacements<'a, 't> {
 
     pub fn at(&self, event: EventId) -> Option<Hazard> {
         let function = self.function;
-        let Fill { target, key, value, previous } = fill_at(function, event)?;
-        let access = LockedAccess::through_guard(function, event, target, function.path(target))?;
+        let Fill { access, key, value, previous } = fill_at(function, event)?;
         let assumption = Assumption { access, key, presence: Presence::Absent };
         let learnt = self.tests.establishing(assumption)?;
 
@@ -78,7 +79,7 @@ impl<'a, 't> Replacements<'a, 't> {
 
 /// An assignment to an option, or an insert into a map.
 struct Fill {
-    target: ValueId,
+    access: LockedAccess,
     key: Option<ValueId>,
     value: ValueId,
     /// The entry that an insert gives back.
@@ -86,23 +87,43 @@ struct Fill {
 }
 
 fn fill_at(function: Func<'_>, event: EventId) -> Option<Fill> {
+    let fill = |target, key, value, previous| {
+        let access = LockedAccess::through_guard(function, event, target, function.path(target))?;
+        Some(Fill { access, key, value, previous })
+    };
     if let EventKind::Assign { target, value, compound: false } = function.events[event].kind
         && function.ty(target).class() == Class::Option
     {
-        return Some(Fill { target, key: None, value, previous: None });
+        return fill(target, None, value, None);
     }
-    let insert = function.modelled(event)?;
+    let Some(insert) = function.modelled(event) else { return insert_by_setter(function, event) };
     match *insert.args {
         [target, key, value] if insert.actions.contains(Actions::REPLACES) => {
-            Some(Fill { target, key: Some(key), value, previous: Some(insert.result) })
+            fill(target, Some(key), value, Some(insert.result))
         }
         [target, value]
             if insert.name == names::REPLACE && insert.actions.contains(Actions::FILLS) =>
         {
-            Some(Fill { target, key: None, value, previous: Some(insert.result) })
+            fill(target, None, value, Some(insert.result))
         }
         _ => None,
     }
+}
+
+/// One that gives something back, or looks at the map too, may well turn the entry down.
+fn insert_by_setter(function: Func<'_>, call: EventId) -> Option<Fill> {
+    function.called_function(call).filter(|it| it.output().payload() == Ty::UNIT)?;
+    let Setter { access, key: Some(Key::Param(index)), value } = Setter::at(function, call)? else {
+        return None;
+    };
+    let key = *function.arguments(call).get(index as usize)?;
+    let setter = Accessor::behind(function, call)?.function;
+    (setter.calls_that(Actions::INSPECTS).next().is_none()).then_some(Fill {
+        access,
+        key: Some(key),
+        value,
+        previous: None,
+    })
 }
 
 pub static NOTHING_ELSE_FILLS_IT: Veto = Veto {

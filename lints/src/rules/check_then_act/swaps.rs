@@ -2,7 +2,7 @@
 
 use sharecheck_analyzer::facts::concurrency::Access;
 use sharecheck_analyzer::flow::{EventId, Initializer, Path, ValueId, ValueKind};
-use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
 use sharecheck_analyzer::types::Head;
@@ -26,7 +26,7 @@ pub fn lost_update_at(
     if !store.actions.contains(Actions::STORES) || !function.defs.models.is_swap(family) {
         return None;
     }
-    let place = function.path(swap);
+    let (place, stored) = (function.path(swap), before_conversion(function, stored));
     let (load, is_rebuilt) = load_behind(function, stored, place)?;
     if function.thread(load) != function.thread(event) {
         return None;
@@ -52,6 +52,14 @@ pub fn lost_update_at(
             .label(function.event_span(load), "loaded here, which keeps no writer out")
             .help("make the change in `rcu`, which tries again, or hold a mutex during both steps"),
     )
+}
+
+/// `copy.into()` only puts the copy into an `Arc`.
+fn before_conversion(function: Func<'_>, stored: ValueId) -> ValueId {
+    match (function.method_behind(stored), function.receiver_behind(stored)) {
+        (Some(names::INTO), Some(copy)) => copy,
+        _ => stored,
+    }
 }
 
 /// One mutex for the writers of a type mends all of its fields.

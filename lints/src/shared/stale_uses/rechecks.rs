@@ -4,7 +4,7 @@ use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::LockedAccess;
 use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId};
-use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::Func;
 
 use crate::veto::{Candidate, Veto};
@@ -45,6 +45,7 @@ pub fn bump_as_reader(gate: &RwLock<()>, count: &Mutex<u64>) {
 
 fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
     let tests_data = |event: EventId| match function.events[event].kind {
+        EventKind::Assume { value, .. } if only_finds_target(function, access, value) => false,
         EventKind::Assume { value, .. } => {
             !is_guard(function, value) && looks_at_current_data(function, access, value)
         }
@@ -58,6 +59,15 @@ fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
     events_since_locking(access).any(|event| {
         tests_data(event) && (function.dominates(event, access.event) || turns_away(event))
     })
+}
+
+/// As `get_mut` does before an assignment to the entry. That it is there says nothing of its value.
+fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) -> bool {
+    matches!(function.events[access.event].kind, EventKind::Assign { target, .. }
+        if function.ty(target).class() != Class::Option)
+        && access.data.starts_with(function.path(tested))
+        && function.ty(tested).class() == Class::Option
+        && function.producer(tested, Actions::INSPECTS).is_some()
 }
 
 fn events_since_locking(access: LockedAccess) -> impl Iterator<Item = EventId> {

@@ -125,6 +125,6 @@ impl Shop {
         if !self.has(item) {
             return 0;
         }
-        self.count(item).unwrap() //~? check_then_act
+        self.count(item).unwrap() //~ check_then_act
     }
 }

@@ -1,0 +1,152 @@
+//! The two steps of a race, in the spellings that real code has.
+
+use crate::support::markers::assert_marked;
+
+const RACE: &str = "//~ check_then_act";
+
+/// `body` is that of a method of `Desk`, in which each `@` marks a race.
+fn assert_races(body: &str) {
+    assert_marked(&format!(
+        "use std::collections::HashMap;
+        use std::sync::{{Arc, Mutex, RwLock}};
+        #[derive(Clone, Default)]
+        pub struct Ticket {{ pub calls: u32, pub notes: Vec<u32> }}
+        impl Ticket {{ fn is_blank(&self) -> bool {{ self.notes.is_empty() }} }}
+        pub struct Desk {{
+            tickets: RwLock<HashMap<u32, Ticket>>,
+            lines: RwLock<HashMap<u32, Arc<Mutex<u32>>>>,
+            current: Mutex<Ticket>,
+            clerk: Mutex<Option<u32>>,
+        }}
+        impl Desk {{
+            pub fn close(&self) {{
+                self.tickets.write().unwrap().clear();
+                self.current.lock().unwrap().notes.clear();
+                *self.clerk.lock().unwrap() = None;
+            }}
+            fn find(&self, id: u32) -> Option<Ticket> {{
+                self.tickets.read().unwrap().get(&id).cloned()
+            }}
+            fn demand(&self, id: u32) -> Result<Ticket, ()> {{
+                self.tickets.read().unwrap().get(&id).cloned().ok_or(())
+            }}
+            fn file(&self, id: u32, ticket: Ticket) {{
+                self.tickets.write().unwrap().insert(id, ticket);
+            }}
+            fn connect(&self, id: u32, line: Arc<Mutex<u32>>) {{
+                self.lines.write().unwrap().insert(id, line);
+            }}
+            pub fn serve(&self, id: u32, edit: impl FnOnce(&mut Ticket)) -> Result<(), ()> {{
+                {}
+                Ok(())
+            }}
+        }}",
+        body.replace('@', RACE)
+    ));
+}
+
+#[test]
+fn a_check_counts_when_negated_or_made_by_a_method_of_the_data() {
+    assert_races(
+        "let is_new = !self.tickets.read().unwrap().contains_key(&id);
+        if is_new { return Err(()); }
+        self.tickets.write().unwrap().remove(&id).unwrap(); @",
+    );
+    assert_races(
+        "if self.current.lock().unwrap().is_blank() { return Err(()); }
+        self.current.lock().unwrap().notes.pop().unwrap(); @",
+    );
+}
+
+#[test]
+fn a_check_that_only_a_poisoned_lock_skips_is_made() {
+    let text = |acquisition, marker| {
+        format!(
+            "if let Ok(lines) = self.lines.{acquisition}() {{
+                if lines.contains_key(&id) {{ return Ok(()); }}
+            }}
+            self.lines.write().unwrap().insert(id, Arc::new(Mutex::new(0))); {marker}"
+        )
+    };
+    assert_races(&text("read", "@"));
+    assert_races(&text("try_read", ""));
+}
+
+#[test]
+fn the_second_step_may_lie_in_an_accessor() {
+    assert_races(
+        "if self.lines.read().unwrap().contains_key(&id) { return Ok(()); }
+        self.connect(id, Arc::new(Mutex::new(0))); @",
+    );
+    assert_races(
+        "if !self.tickets.read().unwrap().contains_key(&id) { return Ok(()); }
+        self.find(id).unwrap(); @",
+    );
+    assert_races(
+        "let mut ticket = self.demand(id)?;
+        ticket.calls += 1;
+        self.file(id, ticket); @",
+    );
+}
+
+#[test]
+fn listed_keys_and_a_list_that_was_not_empty_can_go() {
+    assert_races(
+        "let ids: Vec<u32> = self.tickets.read().unwrap().keys().copied().collect();
+        for id in ids {
+            self.tickets.read().unwrap().get(&id).map(|it| it.notes.len()).unwrap(); @
+        }",
+    );
+    assert_races(
+        "if self.current.lock().unwrap().notes.is_empty() { return Err(()); }
+        self.current.lock().unwrap().notes.iter().max().unwrap(); @",
+    );
+}
+
+#[test]
+fn what_is_filled_where_it_is_found_empty_can_be_unwrapped() {
+    for filling in ["if clerk.is_none() { *clerk = Some(id); }", "clerk.get_or_insert(id);"] {
+        assert_races(&format!(
+            "if self.clerk.lock().unwrap().is_none() {{ return Err(()); }}
+            let mut clerk = self.clerk.lock().unwrap();
+            {filling}
+            clerk.unwrap();"
+        ));
+    }
+}
+
+#[test]
+fn an_update_is_lost_however_the_copy_is_edited_and_stored() {
+    for (edit, store) in [
+        ("copy.calls += 1;", "*self.current.lock().unwrap() = copy.clone(); @"),
+        ("edit(&mut copy);", "*self.current.lock().unwrap() = copy; @"),
+        ("", "self.current.lock().unwrap().calls = copy.calls + 1; @"),
+        ("", "self.current.lock().unwrap().calls = std::cmp::min(copy.calls + 1, 9); @"),
+        ("", "*self.current.lock().unwrap() = copy.clone();"),
+    ] {
+        assert_races(&format!(
+            "let mut copy = self.current.lock().unwrap().clone(); {edit} {store}"
+        ));
+    }
+}
+
+#[test]
+fn finding_the_entry_again_is_no_check_of_its_value() {
+    assert_races(
+        "let calls = self.tickets.read().unwrap()[&id].calls;
+        if let Some(ticket) = self.tickets.write().unwrap().get_mut(&id) {
+            ticket.calls = calls + 1; @
+        }",
+    );
+}
+
+#[test]
+fn a_copy_that_into_puts_in_an_arc_is_written_back() {
+    assert_marked(
+        "pub fn add(routes: &arc_swap::ArcSwap<Vec<u32>>, route: u32) {
+            let mut copy = (**routes.load()).clone();
+            copy.push(route);
+            routes.store(copy.into()); //~ check_then_act
+        }",
+    );
+}
