@@ -160,10 +160,12 @@ impl<'w> Collector<'_, 'w> {
         self.bind(place, name, item.visibility, Binding::Item(res, namespace));
     }
 
-    fn mark_generated(&mut self, module: ModuleId) {
+    fn mark_generated(&mut self, module: ModuleId, is_protobuf: bool) {
         let generators =
             &self.defs.workspace.crates[self.defs.modules[module].krate].build_dependencies;
-        if generators.iter().any(|package| self.defs.models.generates_protobuf(*package)) {
+        if is_protobuf
+            || generators.iter().any(|package| self.defs.models.generates_protobuf(*package))
+        {
             self.defs.modules[module].generated = true;
         }
     }
@@ -255,7 +257,7 @@ impl<'w> Collector<'_, 'w> {
                 let mounts = self.linked(place, *link);
                 if mounts.is_empty() {
                     let absent = self.add_child(place, *name, visibility, *declaration, None);
-                    self.mark_generated(absent);
+                    self.mark_generated(absent, false);
                 }
                 for mount in mounts {
                     self.add_child(place, *name, visibility, *declaration, Some(mount));
@@ -264,13 +266,13 @@ impl<'w> Collector<'_, 'w> {
             ItemKind::Include { link } => {
                 let mounts = self.linked(place, *link);
                 if mounts.is_empty() {
-                    self.mark_generated(module);
+                    self.mark_generated(module, false);
                 }
                 for mount in mounts {
                     self.mount(module, mount, preference);
                 }
             }
-            ItemKind::Generated => self.mark_generated(module),
+            ItemKind::Generated { is_protobuf } => self.mark_generated(module, *is_protobuf),
             ItemKind::MacroRules(syntax) => self.add_macro(place, syntax, item),
             ItemKind::MacroCall { name } => self.add_macro_call(place, *name, item.range),
         }

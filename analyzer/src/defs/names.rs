@@ -121,7 +121,9 @@ impl Resolver<'_, '_> {
             return Some(self.defs.outside(ItemPath::root(Symbol::from("std")).child(name)));
         }
         match namespace {
-            Namespace::Type if is_lower => Some(self.dependency(module, name)),
+            Namespace::Type if is_lower => {
+                self.module_through_glob(module, name).or(Some(self.dependency(module, name)))
+            }
             Namespace::Type => self.data_through_glob(module, name),
             Namespace::Value | Namespace::Macro => None,
         }
@@ -181,6 +183,21 @@ impl Resolver<'_, '_> {
         Res::Outside(ItemPath::root(Symbol::from(names::GENERATED_PROTOBUF_CRATE)).child(name))
     }
 
+    /// As `mpsc` is after `use std::sync::*`.
+    fn module_through_glob(&mut self, module: ModuleId, name: Symbol) -> Option<Res> {
+        if !names::MODULES_OF_SYNC.contains(&name) {
+            return None;
+        }
+        let mut globs = self.defs.modules[self.named_module(module)].globs.iter();
+        globs.find_map(|(_, path, _)| match path.segments[..] {
+            [krate, last] if last == names::SYNC_MODULE && krate != name => {
+                let Res::Outside(path) = self.dependency(module, krate) else { return None };
+                Some(Res::Outside(path.child(last).child(name)))
+            }
+            _ => None,
+        })
+    }
+
     /// A type that nothing else explains, in a module that imports outside data by glob.
     fn data_through_glob(&mut self, module: ModuleId, name: Symbol) -> Option<Res> {
         let module = self.named_module(module);
@@ -199,6 +216,7 @@ impl Resolver<'_, '_> {
                 Res::Module(target) if target != module && self.defs.is_within(module, target) => {
                     found = found.or_else(|| self.data_through_glob(target, name));
                 }
+                Res::Outside(path) if names::has_no_data(path.krate, path.name) => {}
                 Res::Outside(path) => {
                     self.defs.models.data_origin(path)?;
                     found = Some(Res::Outside(path.child(name)));

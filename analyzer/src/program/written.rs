@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Func;
 use crate::base::Symbol;
-use crate::flow::{EventId, Region, ValueId, ValueKind};
+use crate::flow::{EventId, EventKind, Region, ValueId, ValueKind};
 use crate::models::names;
 use crate::syntax::{ExprId, ExprKind};
 
@@ -31,14 +31,27 @@ impl WrittenCall<'_> {
 
     /// The arguments after the receiver, with a closure's result in place of the closure.
     pub fn given(self) -> impl Iterator<Item = ValueId> {
-        self.args.iter().map(move |&argument| match self.function.body.kind(argument) {
-            ExprKind::Closure(closure) => self.function.value_of(closure.body),
-            _ => self.function.value_of(argument),
-        })
+        self.args.iter().map(move |&argument| self.function.result_of_argument(argument))
     }
 }
 
 impl<'a> Func<'a> {
+    /// The value of an argument, or what it has returned if it is a closure or names a function.
+    pub fn result_of_argument(self, argument: ExprId) -> ValueId {
+        let of_call = || {
+            self.live_events().find_map(|(_, event)| match event.kind {
+                EventKind::Call { result, .. } if event.expr == argument => Some(result),
+                _ => None,
+            })
+        };
+        let value = self.value_of(argument);
+        match (self.body.kind(argument), self.values[value].kind) {
+            (ExprKind::Closure(closure), _) => self.value_of(closure.body),
+            (ExprKind::Path(_), ValueKind::Thunk(_)) if let Some(result) = of_call() => result,
+            _ => value,
+        }
+    }
+
     pub fn written_calls(self) -> impl Iterator<Item = WrittenCall<'a>> {
         self.body.all_exprs().filter_map(move |(expr, _)| self.written_call(expr))
     }

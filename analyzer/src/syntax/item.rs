@@ -69,7 +69,10 @@ pub enum ItemKind {
         link: u32,
     },
     /// Items from a file made at build time: `include!(concat!(env!(…), …))`, `include_proto!`.
-    Generated,
+    Generated {
+        /// The macro itself says so.
+        is_protobuf: bool,
+    },
     MacroRules(MacroDefinition),
     /// A call that has not been expanded. Its arguments follow it, if they read as items.
     MacroCall {

@@ -98,7 +98,7 @@ fn same_kind(kind: &ItemKind, other: &ItemKind, differing: &mut Names) -> bool {
             K::FileModule { name: a, link: b, declaration: c },
         ) => (name, link) == (a, b) && same_declaration(declaration, c),
         (K::Include { link }, K::Include { link: other }) => link == other,
-        (K::Generated, K::Generated) => true,
+        (K::Generated { is_protobuf: a }, K::Generated { is_protobuf: b }) => a == b,
         (K::MacroRules(one), K::MacroRules(other)) => {
             let MacroDefinition { name, rules: _, is_exported, is_conditional } = one;
             (name, is_exported, is_conditional)

@@ -244,6 +244,16 @@ impl<'t, 'w> Lowering<'t, 'w> {
                     let origin = Some(DataOrigin::Protobuf);
                     Ty::model(family, &[Ty::new(Head::Foreign { name, origin }, message.args())])
                 }
+                // So it is when a glob has brought it.
+                (_, [message])
+                    if message.is_unknown()
+                        && self.types.defs.models.carries_message(family)
+                        && let Some([TypeRef::Path(written)]) = written.map(|it| &it.types[..])
+                        && written.args.is_none() =>
+                {
+                    let (name, origin) = (Some(written.name()), Some(DataOrigin::Protobuf));
+                    Ty::model(family, &[Ty::new(Head::Foreign { name, origin }, &[])])
+                }
                 _ => Ty::model(family, &args),
             },
             Some(Res::Outside(_)) | None if is_result => {

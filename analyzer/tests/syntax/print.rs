@@ -141,7 +141,7 @@ fn item(kind: &ItemKind) -> String {
         }
         ItemKind::FileModule { name, link, .. } => format!("mod {name} -> {link}"),
         ItemKind::Include { link } => format!("include -> {link}"),
-        ItemKind::Generated => "generated".to_owned(),
+        ItemKind::Generated { .. } => "generated".to_owned(),
         ItemKind::MacroRules(definition) => format!("macro {}", definition.name),
         ItemKind::MacroCall { name } => format!("{name}!"),
     }

@@ -3,8 +3,8 @@
 use super::Builder;
 use super::row_call::RowCall;
 use crate::base::Symbol;
-use crate::flow::ValueId;
-use crate::models::{Class, DataOrigin, names};
+use crate::flow::{Callee, ValueId};
+use crate::models::{Actions, Class, DataOrigin, names};
 use crate::types::{Head, Ty};
 
 impl Builder<'_, '_> {
@@ -31,6 +31,17 @@ impl Builder<'_, '_> {
         if is_object && args.is_empty() && names::METADATA_LISTS.contains(&name) {
             let metadata = self.field(data, Symbol::from(names::OBJECT_METADATA_FIELD));
             return Some(self.named_field(metadata, name));
+        }
+        // `labels_mut` makes the map if there is none.
+        if is_object && args.is_empty() && name != field && names::METADATA_LISTS.contains(&field) {
+            let metadata = self.field(data, Symbol::from(names::OBJECT_METADATA_FIELD));
+            let list = self.named_field(metadata, field);
+            self.emit_call(
+                Callee::Modelled(name, Actions::WRITES | Actions::FILLS),
+                &[list],
+                Ty::UNIT,
+            );
+            return Some(list);
         }
         let Head::Foreign { name: type_name, .. } = ty.head() else {
             return match origin {

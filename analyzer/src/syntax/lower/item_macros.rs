@@ -16,9 +16,11 @@ impl Lowerer<'_> {
             "include" if self.includes_another_language(open) => return,
             "include" => match self.include(name, open) {
                 Some(link) => ItemKind::Include { link },
-                None => ItemKind::Generated,
+                None => ItemKind::Generated { is_protobuf: false },
             },
-            name if names::GENERATED_INCLUDES.contains(name) => ItemKind::Generated,
+            name if names::GENERATED_INCLUDES.contains(name) => {
+                ItemKind::Generated { is_protobuf: true }
+            }
             name => {
                 if let Some(branches) = cfg::branches(tokens, name, open) {
                     self.within(inside, |this| this.add_branches(&branches, items));

@@ -60,7 +60,7 @@ impl Adaptors {
 
     fn add_receiver(&mut self, call: WrittenCall) {
         let link = match call.name {
-            names::MAP => Link::OtherPayload,
+            names::MAP | names::ZIP => Link::OtherPayload,
             names::AND_THEN | names::FLATTEN => Link::OtherOption,
             name if keeps_absence(name) => Link::SamePayload,
             _ => return,
@@ -77,7 +77,7 @@ impl Adaptors {
         if names::PAYLOAD_READERS.contains(call.name) {
             self.closures.insert(last, call.receiver);
         }
-        let ran = || syntax::result_of_argument(function, last);
+        let ran = || function.result_of_argument(last);
         match call.name {
             names::FILTER | names::TAKE_IF => {
                 self.imply(call.result, Test::Present, (ran(), Test::True))
@@ -151,6 +151,14 @@ pub fn same_option(function: Func<'_>, value: ValueId) -> Option<ValueId> {
     };
     let outline = |it| (function.path(it).original(), function.ty(it).without_refs().class());
     (outline(of) == outline(value)).then_some(of)
+}
+
+/// The option that an `if` or a `match` passes on as it is, if its other branches give `None`.
+pub fn only_branch(function: Func<'_>, option: ValueId) -> Option<ValueId> {
+    let mut branches = function.alternatives(option);
+    branches.retain(|it| function.values[*it].kind != ValueKind::Failure);
+    let [only] = branches[..] else { return None };
+    (only != option && function.method_behind(option).is_none()).then_some(only)
 }
 
 /// Whether a value has the path of its payload, in an option that `Some`, `max` or the like made.

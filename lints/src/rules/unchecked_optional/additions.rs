@@ -5,7 +5,6 @@ use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 
 use super::adaptors::Adaptors;
-use super::syntax;
 
 #[derive(Clone, Copy)]
 pub struct Addition {
@@ -55,7 +54,7 @@ fn added_by(
 ) -> Option<(ValueId, Form)> {
     if let Some(filler) = adaptors.filler_of(call.result) {
         return Some(match filler.last_argument {
-            Some(argument) => (syntax::result_of_argument(function, argument), Form::Element),
+            Some(argument) => (function.result_of_argument(argument), Form::Element),
             None => (filler.result, Form::Default),
         });
     }

@@ -10,6 +10,7 @@ use sharecheck_analyzer::syntax::Literal;
 use sharecheck_analyzer::types::{Head, Ty};
 
 use super::place::Place;
+use super::stores;
 use crate::naming;
 
 /// What the caller knows about how a call ended.
@@ -36,6 +37,7 @@ impl Outcome {
                 self == Self::Succeeded
             }
             ValueKind::Literal(Literal::Bool(true)) => self == Self::Failed,
+            ValueKind::Wrap(_) => self == Self::Failed && stores::is_some(&(function, result)),
             _ => false,
         }
     }
@@ -53,10 +55,23 @@ impl Outcome {
 
 /// The callee's name for a place, if an argument holds it.
 pub fn path_in_callee(place: Place<'_>, call: EventId) -> Option<Path> {
+    if let Some(path) = path_in_result(place, call) {
+        return Some(path);
+    }
     let args = place.function.arguments(call);
     let index = args.iter().position(|&arg| place.is_within(arg))?;
     let steps_to_argument = place.function.path(args[index]).original().steps.len();
     Some(Path { root: Root::Param(index as u32), steps: &place.path.steps[steps_to_argument..] })
+}
+
+/// For a place in the element that a call has picked, which only the callee has a key for.
+fn path_in_result(place: Place<'_>, call: EventId) -> Option<Path> {
+    let function = place.function;
+    let EventKind::Call { result, .. } = function.events[call].kind else { return None };
+    let picked = function.called_function(call)?.interface.result?.original();
+    let steps_to_result = function.path(result).original().steps.len();
+    (picked.collection().is_some() && place.is_within(result))
+        .then(|| picked.join(&place.path.steps[steps_to_result..]))
 }
 
 /// Each value that a function may return, and where it does.

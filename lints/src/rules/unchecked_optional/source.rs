@@ -61,11 +61,19 @@ fn source_of_result(Place { function, path }: Place<'_>, call: EventId) -> Sourc
         || is_from_builder(function, call)
         || function.is_made_here(path)
         || input::reads_included_file(function, call)
+        || is_from_json_literal(function, call)
     {
         Source::Built
     } else {
         Source::Other
     }
+}
+
+/// As in `from_value(json!({ … }))`.
+fn is_from_json_literal(function: Func<'_>, call: EventId) -> bool {
+    let given = function.modelled(call).filter(|it| it.actions.contains(Actions::PARSES));
+    let literal = given.and_then(|it| function.producer(it.target, Actions::FORMATS));
+    literal.is_some_and(|it| it.name == names::JSON_MACRO)
 }
 
 /// As in `ProcessBuilder::default().build()?.capabilities()`.

@@ -82,9 +82,8 @@ impl<'a> Survey<'a> {
             _ => None,
         };
         let retains = || syntax::method_calls(function).filter(|it| it.name == names::RETAIN);
-        let kept = || {
-            retains().filter_map(|it| Some(syntax::result_of_argument(function, it.last_argument?)))
-        };
+        let kept =
+            || retains().filter_map(|it| Some(function.result_of_argument(it.last_argument?)));
         // `items.iter().try_for_each(|item| item.validate())?` tries the result for each item.
         let tried_for_each = |verdict: ValueId| {
             let last = function.written_call(function.values[verdict].expr);

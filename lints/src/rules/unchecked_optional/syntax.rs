@@ -1,7 +1,7 @@
 //! What the rule needs to know about how the code is written.
 
 use sharecheck_analyzer::defs::{Defs, FieldId, StaticId};
-use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId};
+use sharecheck_analyzer::flow::{EventId, Test, ValueId};
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, Literal, TypeRef};
@@ -35,8 +35,7 @@ pub fn is_inside_any(function: Func<'_>, value: ValueId) -> bool {
 pub fn is_lacked_by_all(function: Func<'_>, option: ValueId) -> bool {
     let around = function.body.exprs_around(function.values[option].expr);
     around.filter_map(|(expr, _)| function.body.method(expr)).any(|call| {
-        let outcome =
-            |&closure| function.outcome(result_of_argument(function, closure), Test::True);
+        let outcome = |&closure| function.outcome(function.result_of_argument(closure), Test::True);
         call.name == names::EVERY_ELEMENT
             && call.args.last().and_then(outcome) == Some((option, false))
     })
@@ -45,21 +44,6 @@ pub fn is_lacked_by_all(function: Func<'_>, option: ValueId) -> bool {
 pub fn is_protobuf_option(defs: &Defs<'_>, field: FieldId) -> bool {
     let TypeRef::Path(written) = &defs.fields[field].syntax.ty else { return false };
     written.segments.last().is_some_and(|name| names::PROTOBUF_OPTIONS.contains(name))
-}
-
-/// What a closure or a named function that is passed gave when it ran, or else the argument itself.
-pub fn result_of_argument(function: Func<'_>, argument: ExprId) -> ValueId {
-    let of_call = || {
-        function.live_events().find_map(|(_, event)| match event.kind {
-            EventKind::Call { result, .. } if event.expr == argument => Some(result),
-            _ => None,
-        })
-    };
-    match function.body.kind(argument) {
-        ExprKind::Closure(closure) => function.value_of(closure.body),
-        ExprKind::Path(_) if let Some(result) = of_call() => result,
-        _ => function.value_of(argument),
-    }
 }
 
 /// The receiver and the name, if a value is the result of a method without arguments.

@@ -40,7 +40,11 @@ impl<'a> Unwrap<'a> {
             return Vec::new();
         }
         let mut all = Vec::new();
-        for behind in survey.adaptors().options_behind(function, call.target) {
+        let options_behind = |value| survey.adaptors().options_behind(function, value);
+        let all_behind = options_behind(call.target).into_iter().flat_map(|behind| {
+            adaptors::only_branch(function, behind.option).map_or(vec![behind], options_behind)
+        });
+        for behind in all_behind {
             let (place, ty) =
                 (Place::inside(function, behind.option, &[]), function.ty(behind.option));
             if !may_be_option(ty) {

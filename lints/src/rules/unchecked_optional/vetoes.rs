@@ -43,7 +43,7 @@ fn is_generated_getter(unwrap: Unwrap<'_>) -> bool {
     let (function, Some(option)) = (unwrap.function, unwrap.option) else { return false };
     let is_getter = |name| names::PROTOBUF_GETTER_PREFIXES.has_prefix_of(name);
     function.types.data_origin(function.ty(option)) == Some(DataOrigin::Protobuf)
-        && function.method_behind(option).is_some_and(is_getter)
+        && function.method_behind(option).is_some_and(|it| it != names::GET_REF && is_getter(it))
 }
 
 pub static OBJECT_IDENTITY: Veto = Veto {

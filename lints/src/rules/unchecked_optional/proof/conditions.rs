@@ -80,13 +80,8 @@ impl<'a> Prover<'a> {
         let lies_inside = function.path(value).original().starts_with(place.path);
         match function.values[value].kind {
             ValueKind::Present { .. } => Proof::None,
-            // Whether `map` gives a tuple does not depend on what it puts into that.
-            ValueKind::Wrap(payload)
-                if matches!(function.values[payload].kind, ValueKind::Aggregate(_))
-                    && function.method_behind(value) == Some(names::MAP) =>
-            {
-                Proof::None
-            }
+            // Whether `map` gives anything is up to its receiver, and not to its closure.
+            ValueKind::Wrap(_) if function.method_behind(value) == Some(names::MAP) => Proof::None,
             // With another condition, either half may be settled by a later test.
             ValueKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
                 let is_open = test == Test::True && is_met_by_other_option(place, value);
@@ -101,12 +96,11 @@ impl<'a> Prover<'a> {
             _ if is_about_default_getter(place, value) => {
                 Proof::possible_if(finds_something(function, value, test))
             }
-            _ if test == Test::Absent && self.is_none_with(place, value) => Proof::None,
             _ if self.passes_without(place, value, test) => Proof::None,
             _ if test == Test::Present && is_result_around(place, value) => Proof::None,
             _ if test == Test::Present && lies_inside => Proof::Sure,
             _ if self.is_witness(place, value, test) => Proof::Sure,
-            _ if test == Test::True && self.is_without_complaint(place, value) => Proof::Sure,
+            _ if self.is_without_complaint(place, value, test) => Proof::Sure,
             _ if lies_inside => Proof::Possible,
             _ if self.mentions(place, value) && !self.is_no_plain_test(place, value, test) => {
                 Proof::Possible
@@ -134,21 +128,6 @@ impl<'a> Prover<'a> {
             [Head::Number, Head::Model(known.text), Head::Model(known.string)].contains(&head)
         };
         arguments.iter().all(|&given| is_plain(given) || !self.mentions(place, given))
-    }
-
-    /// Whether a `None` gives the verdict this outcome too.
-    fn passes_without(&mut self, place: Place<'a>, verdict: ValueId, test: Test) -> bool {
-        let function = place.function;
-        matches!(
-            (function.method_behind(verdict), test),
-            (Some(names::IS_NONE_OR), Test::True) | (Some(names::IS_SOME_AND), Test::False)
-        ) && function.receiver_behind(verdict).is_some_and(|it| self.is_none_with(place, it))
-    }
-
-    /// Whether a value is `None` whenever the option is.
-    fn is_none_with(&mut self, place: Place<'a>, value: ValueId) -> bool {
-        let behind = self.survey(place.function).adaptors().options_behind(place.function, value);
-        place.is(value) || behind.iter().any(|behind| place.is(behind.option))
     }
 
     /// For a condition that is given the option's owner, and not the option.

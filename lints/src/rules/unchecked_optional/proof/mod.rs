@@ -1,5 +1,6 @@
 //! Whether the events of a body show, or might show, that an option is `Some`.
 
+mod absence;
 mod conditions;
 mod elements;
 mod presence;
@@ -12,7 +13,7 @@ use sharecheck_analyzer::base::limits::CHECK_DEPTH;
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::flow::{
-    Callee, EventId, EventKind, Exit, Path, RegionId, Step, Test, ValueId,
+    Callee, EventId, EventKind, Exit, Path, RegionId, Step, Test, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
@@ -173,7 +174,12 @@ impl<'a> Prover<'a> {
 
     fn is_checked_in_closure(&mut self, place: Place<'a>, event: EventId) -> bool {
         let opened = self.survey(place.function).adaptors().opened_at(place.function, event);
-        opened.into_iter().any(|option| self.implies(place, option, Test::Present) == Proof::Sure)
+        opened.into_iter().any(|option| {
+            // What a validator's success says is never more than possible.
+            let is_verdict = matches!(place.function.values[option].kind, ValueKind::Call(_));
+            let needed = if is_verdict { Proof::Possible } else { Proof::Sure };
+            self.implies(place, option, Test::Present) >= needed
+        })
     }
 
     fn is_checked_after(&mut self, place: Place<'a>, event: EventId) -> bool {

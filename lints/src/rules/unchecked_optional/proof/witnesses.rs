@@ -8,7 +8,7 @@ use sharecheck_analyzer::flow::{
 };
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::Literal;
+use sharecheck_analyzer::syntax::{BinaryOp, Literal, Order};
 
 use super::{Claim, Proof, Prover};
 use crate::rules::unchecked_optional::calls::{self, Outcome};
@@ -49,14 +49,16 @@ impl<'a> Prover<'a> {
 
     /// Whether a value says that a list is empty, to which this body or a validator adds a
     /// complaint for each `None`.
-    pub(super) fn is_without_complaint(&mut self, place: Place<'a>, value: ValueId) -> bool {
+    pub(super) fn is_without_complaint(
+        &mut self,
+        place: Place<'a>,
+        value: ValueId,
+        test: Test,
+    ) -> bool {
         let function = place.function;
-        let test = syntax::plain_method_behind(function, value);
-        let Some((list, _)) = test.filter(|(_, name)| names::ABSENCE_TESTS.contains(name)) else {
-            return false;
-        };
+        let Some(list) = found_empty(function, value, test) else { return false };
         let made = function.values[function.first_source(list)].kind;
-        self.prove(Claim::Witness(place.id(), value, Test::True as u8), |prover| {
+        self.prove(Claim::Witness(place.id(), value, test as u8), |prover| {
             let is_own_list = prover.lists_each_none(place, list, function.values[value].at);
             let ValueKind::Call(call) = made else { return is_own_list };
             let validator = function.called_function(call).zip(calls::path_in_callee(place, call));
@@ -125,6 +127,20 @@ impl<'a> Prover<'a> {
     fn is_made_after_check(&mut self, place: Place<'a>, value: ValueId) -> bool {
         self.is_checked_after(place, place.function.values[value].at)
     }
+}
+
+/// The list that is empty if a value passes this test, as by `is_empty()` or `len() > 0`.
+fn found_empty(function: Func<'_>, value: ValueId, test: Test) -> Option<ValueId> {
+    let ValueKind::Binary(op, length, zero) = function.values[value].kind else {
+        let (list, name) = syntax::plain_method_behind(function, value)?;
+        return (test == Test::True && names::ABSENCE_TESTS.contains(name)).then_some(list);
+    };
+    let ValueKind::Length(list) = function.values[length].kind else { return None };
+    let is_zero = matches!(
+        (op, test),
+        (BinaryOp::Eq, Test::True) | (BinaryOp::Ne | BinaryOp::Order(Order::Greater), Test::False)
+    );
+    (is_zero && function.values[zero].kind == ValueKind::Literal(Literal::Int(0))).then_some(list)
 }
 
 /// The values among which this body chose one, also as a part of a tuple or struct.
