@@ -70,7 +70,7 @@ pub fn filling(flow: &Flow, event: EventId) -> Option<(ValueId, &[ValueId])> {
     }
     let args = flow.arguments(event);
     if let Some(call) = flow.modelled(event) {
-        let is_filling = call.actions.contains(Actions::GROWS)
+        let is_filling = call.actions.intersects(Actions::GROWS | Actions::WRITES)
             || call.actions.contains(Actions::FORMATS)
                 && names::WRITING_MACROS.contains(&call.name);
         return if is_filling { Some((call.target, args.get(1..)?)) } else { None };

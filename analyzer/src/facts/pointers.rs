@@ -15,7 +15,7 @@ use crate::types::{Head, Ty};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PointerUse {
-    /// One of `Flow::unbindings`.
+    /// One of `all_in`.
     pub pointer: ValueId,
     pub event: EventId,
     pub kind: UseKind,
@@ -49,10 +49,34 @@ impl PointerUses {
     }
 }
 
+/// In order: the function's unbindings, and if it gives out elements as an arena does, each
+/// reference to one in a buffer that is itself reached by a raw pointer.
+pub fn all_in(function: Func<'_>) -> Vec<ValueId> {
+    let mut all: Vec<ValueId> = function.unbindings().collect();
+    let output = function.output().payload();
+    let (Some(first), true) = (all.first(), output.is_ref() || output.is_ptr()) else { return all };
+    let is_element = |element: ValueId| {
+        function.source(element).is_some_and(|buffer| {
+            function.ty(buffer).class() == Class::Buffer
+                && function.values[buffer].unbound
+                && function.ty(buffer).element() == output.arg(0)
+                && function.path(element).parent() == Some(function.path(buffer))
+        })
+    };
+    let later = (first.index()..function.values.len()).map(ValueId::new);
+    all.extend(later.filter(|&it| {
+        function.values[it].unbound
+            && function.ty(it).is_ref()
+            && function.source(it).is_some_and(is_element)
+    }));
+    all.sort_unstable();
+    all
+}
+
 fn uses_of_all_pointers(function: Func<'_>) -> Vec<PointerUse> {
     let consumers = Consumers::new(&function);
     let (mut uses, iterated) = (Vec::new(), iterated_by_results(function));
-    for pointer in function.unbindings() {
+    for pointer in all_in(function) {
         let first = uses.len();
         let aliases = Aliases {
             views: views(function, &consumers, pointer),
@@ -235,6 +259,17 @@ pub fn has_own_allocation(function: Func<'_>, pointer: ValueId, container: Path)
     let depth = steps_inside.filter(|step| matches!(step, Step::Element(_))).count();
     if depth > 1 + usize::from(is_buffer_of_arrays(function, pointer, container)) {
         return true;
+    }
+    // Whatever has led there, it points at what the container itself holds.
+    let held =
+        container.steps.last().and_then(|it| it.field_id()).map(|it| function.types.of_field(it));
+    if held.is_some_and(|it| {
+        it.class() == Class::Buffer
+            && it.element().adt().is_some()
+            && it.element() == function.ty(pointer).arg(0)
+    }) && function.path(pointer).parent() == Some(container)
+    {
+        return false;
     }
     let is_inside = |path: Path| path.starts_with(container) && path != container;
     let chain: Vec<ValueId> = function

@@ -72,12 +72,14 @@ fn leads_to_handle(
     false
 }
 
-/// Whether every value of this type holds a handle. An option, a collection or an enum may not.
+/// Whether every value of this type holds a handle. An option, a `Weak`, a list or an enum may not.
 pub fn always_holds_handle(types: &Types<'_>, start: Ty, handles: Handles) -> bool {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
     while let Some(ty) = pending.pop() {
         spend(1);
-        if ty.class() == Class::Shared && is_handle_or_list_of_them(types, ty, handles) {
+        let is_strong =
+            ty.class() == Class::Shared && ty.head() != Head::Model(types.defs.known.weak);
+        if is_strong && is_handle_or_list_of_them(types, ty, handles) {
             return true;
         }
         if is_struct(types, ty) && seen.insert(ty) {

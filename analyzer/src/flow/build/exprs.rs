@@ -57,8 +57,16 @@ impl<'w> Builder<'_, 'w> {
                 self.aggregate(Ty::model(self.defs.known.slice, &[element]), &parts)
             }
             ExprKind::Repeat { value, count, vec } => {
-                self.expected = self.expected_type().map(|ty| (value, ty.arg(0)));
+                let wanted = self.expected_type().map(|ty| ty.arg(0));
+                self.expected = wanted.map(|ty| (value, ty));
                 let (value, count) = (self.eval(value), self.eval(count));
+                // As for `Arc::new(Default::default())`.
+                let is_vague =
+                    self.ty(value).class() == Class::Shared && self.ty(value).arg(0).is_unknown();
+                let value = match wanted {
+                    Some(ty) if is_vague => self.annotate(value, ty),
+                    _ => value,
+                };
                 let family = if vec { self.defs.known.vec } else { self.defs.known.slice };
                 self.fresh(Ty::model(family, &[self.ty(value)]), ValueKind::Repeat { value, count })
             }

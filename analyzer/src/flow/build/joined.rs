@@ -4,13 +4,13 @@ use super::row_call::RowCall;
 use super::thunks::Work;
 use super::{Builder, Values};
 use crate::flow::{EventId, LoopForm, Path, RegionId, Root, ValueId};
-use crate::models::{Actions, names};
+use crate::models::Actions;
 use crate::types::Ty;
 
 impl<'b> Builder<'b, '_> {
     /// The result of a call, as a future that runs those in view if the call is a `join_all`.
     pub(super) fn with_joined_futures(&mut self, call: &RowCall<'b>, result: ValueId) -> ValueId {
-        if call.is_method || ![names::JOIN_ALL, names::TRY_JOIN_ALL].contains(&call.name.as_str()) {
+        if !call.row.actions.contains(Actions::JOINS | Actions::GATHERS) {
             return result;
         }
         let futures = self.futures_in(call.arg(0));

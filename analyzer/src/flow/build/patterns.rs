@@ -255,14 +255,7 @@ impl Builder<'_, '_> {
         for &(field, pat) in fields {
             let ty = self.ty(whole);
             let part = match name {
-                names::SOME | names::OK => {
-                    let item = self.item(whole);
-                    // What `find` gives was only lent to its closure until now.
-                    if self.ty(item).class().is_guard() && !self.owners.owns_any(item) {
-                        self.owners.inherit(item, &[whole]);
-                    }
-                    item
-                }
+                names::SOME | names::OK => self.item(whole),
                 names::ERR => self.derived(ty.arg(1), &[value]),
                 // Both kinds of entry own whatever the entry locked, and `State(x)` is its content.
                 _ if names::MAP_ENTRY_VARIANTS.contains(name) => whole,

@@ -316,7 +316,16 @@ impl Builder<'_, '_> {
             (
                 ValueKind::Wrap(inner),
                 Class::Option | Class::Result | Class::Future | Class::Iterator,
-            ) => inner,
+            ) => {
+                // What `find` or `min_by_key` gives was only lent to its closure until now.
+                if ty.class() == Class::Option
+                    && self.ty(inner).class().is_guard()
+                    && !self.owners.owns_any(inner)
+                {
+                    self.owners.inherit(inner, &[of]);
+                }
+                inner
+            }
             (ValueKind::Range { end }, _) => match self.flow.values[end].kind {
                 ValueKind::Length(collection) => {
                     self.fresh(Ty::NUMBER, ValueKind::Position(collection))

@@ -11,7 +11,7 @@ use crate::models::{Actions, Class, LockKind, Mode, names};
 use crate::types::{Head, Ty};
 
 impl<'b> Builder<'b, '_> {
-    pub(super) fn apply(&mut self, call: RowCall<'b>) -> ValueId {
+    pub(super) fn apply(&mut self, mut call: RowCall<'b>) -> ValueId {
         if self.waits_for_await(&call) {
             return self.thunk(Ty::model(self.defs.known.future, &[]), Work::Acquire(call));
         }
@@ -23,6 +23,13 @@ impl<'b> Builder<'b, '_> {
                 self.thunk(Ty::model(self.defs.known.future, &[]), Work::Caught(call.arg(0)));
             self.owners.inherit(caught, &[call.arg(0)]);
             return caught;
+        }
+        if call.is_method && call.row.actions == Actions::DEFERS && self.is_future(call.arg(0)) {
+            let future = call.arg(0);
+            let adapted = self.thunk(Ty::model(self.defs.known.future, &[]), Work::Adapted(future));
+            self.owners.inherit(adapted, &[future]);
+            self.run_closures(&mut call);
+            return adapted;
         }
         if call.name == names::INTO_ITER
             && let Some(iterator) = self.iterate_sharded_map(call.arg(0))

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::row_call::RowCall;
 use super::{Builder, Values};
 use crate::base::Symbol;
-use crate::flow::{Path, Root, Step, ValueId, ValueKind};
+use crate::flow::{Key, Path, Root, Step, ValueId, ValueKind};
 use crate::models::{Actions, Class, Operator, Term, names};
 use crate::types::{Head, Ty};
 
@@ -136,6 +136,11 @@ impl<'b> Builder<'b, '_> {
             Operator::Item if call.row.actions.contains(Actions::EACH) && value == call.arg(0) => {
                 self.shared_item(value)
             }
+            Operator::Item
+                if ty.class() == Class::Iterator && call.row.actions.contains(Actions::BORROWS) =>
+            {
+                self.one_of_items(value)
+            }
             Operator::Item => self.item(value),
             Operator::Element => self.listed_end(call).unwrap_or_else(|| self.element(value, None)),
             Operator::Key => self.map_key(value),
@@ -173,6 +178,19 @@ impl<'b> Builder<'b, '_> {
             Operator::Awaited => self.complete(value),
             Operator::Collected => self.collected(value, call.hint),
         }
+    }
+
+    /// What `next` takes from an iterator that goes on. Its lock is not that of any other item.
+    fn one_of_items(&mut self, iterator: ValueId) -> ValueId {
+        let item = self.item(iterator);
+        let (ty, path) = (self.ty(item), self.path(item));
+        let Some(&Step::Element(Key::Value(any))) = path.steps.last() else { return item };
+        let target = ty.without_refs();
+        if !self.types.has_lock(target) && !self.types.has_handle(target) || ty.class().is_guard() {
+            return item;
+        }
+        let (any, own) = (Key::Value(any), Key::Value(self.next_value()));
+        self.part(item, ty, path.with_keys(|key| if key == any { own } else { key }))
     }
 
     /// The item of an iterator, the same one for its closure and for what comes after it.

@@ -29,6 +29,8 @@ pub(super) enum Work<'b> {
     Timed(ValueId),
     /// A future whose panics are caught.
     Caught(ValueId),
+    /// A future whose output goes on to a closure, as by `map_err`.
+    Adapted(ValueId),
     /// The futures of a `join_all`.
     All(Values),
     /// A closure, and then the future that it gives.
@@ -172,6 +174,10 @@ impl<'b> Builder<'b, '_> {
             Work::Caught(future) => {
                 let output = self.run_with(future, &[], Timing::Catch);
                 self.wrap(Ty::model(self.defs.known.result, &[self.ty(output)]), output)
+            }
+            Work::Adapted(future) => {
+                let output = self.run(future, &[]);
+                self.derived(Ty::UNKNOWN, &[output])
             }
             Work::All(futures) => self.run_joined(&futures),
             Work::Awaited(closure) => self.run_awaited(closure, args),

@@ -62,7 +62,9 @@ impl Builder<'_, '_> {
         let mut givers = signature.params.iter().filter(|it| it.mentions(&|part| part == output));
         let is_alias = |ty: &Ty| ty.is_ptr() || self.types.is_handle(*ty);
         matches!(output.head(), Head::Param(_))
-            && (is_alias(&ty) || ty.head() == Head::Tuple && ty.args().iter().any(is_alias))
+            && (is_alias(&ty)
+                || self.flow.values[yielded].unbound
+                || ty.head() == Head::Tuple && ty.args().iter().any(is_alias))
             && givers
                 .next()
                 .is_some_and(|giver| giver.pointee().through_bound().args().last() == Some(&output))

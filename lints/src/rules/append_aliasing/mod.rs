@@ -73,6 +73,7 @@ pub fn queues(count: usize) -> Vec<Arc<Mutex<Vec<u64>>>> {
         &emptied_source::READ_ELSEWHERE,
         &emptied_source::ASSERTED,
         &repeated_handle::SINGLE_ELEMENT,
+        &repeated_handle::PLACEHOLDER,
         &repeated_handle::FIELD_SHARED_ON_PURPOSE,
         &repeated_handle::HANDLE_FROM_OUTSIDE,
         &repeated_handle::NAMED_HANDLE,

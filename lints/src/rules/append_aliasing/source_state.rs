@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use sharecheck_analyzer::flow::{EventId, Path};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::types::Head;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
@@ -81,9 +82,10 @@ impl<'a> Source<'a> {
         if function.modelled(event).is_some_and(|call| !call.actions.intersects(Actions::CHANGES)) {
             return false;
         }
-        function
-            .targets_of(event)
-            .iter()
-            .any(|&target| self.path.starts_with(function.path(target)))
+        function.targets_of(event).iter().any(|&target| {
+            let is_only_lent = function.ty(target).head() == Head::Ref { mutable: false }
+                && function.path(target) == self.path;
+            self.path.starts_with(function.path(target)) && !is_only_lent
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sharecheck_analyzer::flow::EventId;
-use sharecheck_analyzer::models::names;
+use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
 
@@ -25,6 +25,23 @@ pub fn readings(function: Func<'_>) -> Vec<Reading<'_>> {
         let (expr, collection, event) = match kind {
             ExprKind::Method(call) if names::SURVEYING_METHODS.contains(&call.name) => {
                 (id, call.receiver, function.values[function.value_of(id)].at)
+            }
+            ExprKind::Method(call)
+                if names::COPYING_FROM.contains(&call.name)
+                    && let [given] = call.args[..]
+                    && function.body.method(given).is_none() =>
+            {
+                let list = match *function.body.kind(given) {
+                    ExprKind::Borrow { operand, .. } => operand,
+                    _ => given,
+                };
+                let Some(copy) = function
+                    .calls_that(Actions::GROWS)
+                    .find(|it| function.events[it.event].expr == id)
+                else {
+                    continue;
+                };
+                (list, list, copy.event)
             }
             ExprKind::For { iterable, .. }
                 if function.body.method(*iterable).is_none()

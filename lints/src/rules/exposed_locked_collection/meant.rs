@@ -155,7 +155,16 @@ fn is_given_from_outside(getter: Getter<'_>) -> bool {
     if !types.has_links(types.of_field(field)) || types.has_lock(types.of_field(field)) {
         return false;
     }
-    let stored = program.stored_values(field);
+    // As by `Option::replace`.
+    let filled = program.uses(getter.holder).filter_map(|(user, event)| {
+        let call = user.modelled(event).filter(|it| it.actions.contains(Actions::FILLS))?;
+        (user.path(call.target).last_field() == Some(field)).then_some((
+            user,
+            event,
+            *call.args.get(1)?,
+        ))
+    });
+    let stored = program.stored_values(field).chain(filled);
     let mut pending: Vec<_> = stored.map(|(maker, _, value)| (maker, maker.path(value))).collect();
     let (mut provenances, mut seen) = (Provenances::default(), FxHashSet::default());
     while let Some((maker, path)) = pending.pop() {

@@ -65,6 +65,7 @@ impl Cache {
         &vetoes::PUBLIC_STATIC,
         &vetoes::STATIC_ACCESSOR,
         &vetoes::CONSUMES_OWNER,
+        &vetoes::GIVEN_UP,
         &vetoes::BUILDS_ON_ARGUMENT,
         &vetoes::NO_PRIVATE_FIELD,
         &vetoes::NOT_MISUSED_IN_CRATE,

@@ -3,7 +3,7 @@
 use sharecheck_analyzer::base::Span;
 use sharecheck_analyzer::defs::{FieldId, StaticId};
 use sharecheck_analyzer::flow::Root;
-use sharecheck_analyzer::models::Class;
+use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::Visibility;
 use sharecheck_analyzer::types::{Head, Ty};
@@ -141,6 +141,21 @@ impl Cache {
 ",
 };
 
+pub static GIVEN_UP: Veto = Veto {
+    name: "given_up",
+    reason: "the function takes the handle out of its owner, which has no part in the data then",
+    example: "use std::sync::{Arc, Mutex};
+
+pub struct Batch(Option<Arc<Mutex<Vec<u8>>>>);
+
+impl Batch {
+    pub fn finish(&mut self) -> Option<Arc<Mutex<Vec<u8>>>> {
+        self.0.take()
+    }
+}
+",
+};
+
 pub static BUILDS_ON_ARGUMENT: Veto = Veto {
     name: "builds_on_argument",
     reason: "the function is no getter: it builds something that is to work on the data",
@@ -185,6 +200,10 @@ fn private_field(candidate: Candidate<'_>, getter: Getter<'_>) -> Option<Label> 
     let Root::Param(index) = getter.lock.root else { return None };
     let owner = *function.params().get(index as usize)?;
     candidate.unless(&CONSUMES_OWNER, || !owner.is_ref() && owner.class() != Class::Shared)?;
+    candidate.unless(&GIVEN_UP, || {
+        let mut takes = function.calls_that(Actions::DRAINS);
+        takes.any(|it| function.path(it.target) == getter.holder && getter.access == Access::Handle)
+    })?;
     candidate.unless(&BUILDS_ON_ARGUMENT, || {
         let is_on_argument = !function.is_self(getter.lock.root);
         is_on_argument && !getter.is_plain || getter.wrapper.is_some() && takes_parts(function)

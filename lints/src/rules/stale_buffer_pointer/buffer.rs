@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use sharecheck_analyzer::facts::pointers::is_buffer_of_arrays;
+use sharecheck_analyzer::facts::pointers::{self, is_buffer_of_arrays};
 use sharecheck_analyzer::flow::{EventId, Path, Root, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class};
 use sharecheck_analyzer::program::{Effect, Func};
@@ -30,7 +30,7 @@ impl<'a> BufferPointer<'a> {
     pub fn all_in(context: &Context<'_>, function: Func<'a>) -> Vec<Self> {
         let growths = LazyCell::new(|| growths_by_buffer(&context.facts.concurrency, function));
         let mut pointers = Vec::new();
-        for value in function.unbindings() {
+        for value in pointers::all_in(function) {
             if let Some(buffer) = buffer_around(function, value)
                 && (is_taken_from(function, value, buffer)
                     || is_given_by_callee(function, value, buffer))

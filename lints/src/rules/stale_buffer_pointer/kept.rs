@@ -56,8 +56,9 @@ fn growth_then_read(
 ) -> Option<(Growth, EventId)> {
     let function = pointer.function;
     let reads = places.reads_of(place);
-    let renews_buffer = |event| renews(function, event, pointer.buffer);
-    let mut from_store = PathsFrom::new(function, vec![store], renews_buffer);
+    let renews_either =
+        |event| [pointer.buffer, place].iter().any(|&it| renews(function, event, it));
+    let mut from_store = PathsFrom::new(function, vec![store], renews_either);
     (pointer.growths_between(store, reads.last()?).iter())
         .filter(|growth| reads.may_follow(growth.event) && from_store.lead_to(growth.event))
         .find_map(|&growth| Some((growth, reads.first_after(growth.event)?)))

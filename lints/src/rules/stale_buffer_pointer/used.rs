@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
 use sharecheck_analyzer::flow::EventId;
+use sharecheck_analyzer::models::Actions;
 
 use super::buffer::{BufferPointer, renews};
 use super::fix;
@@ -118,5 +119,13 @@ fn growths_while_in_use(
 
 /// Whether the pointer is a new one after this event, or its buffer is.
 fn retakes(pointer: &BufferPointer<'_>, event: EventId) -> bool {
-    event == pointer.taken || renews(pointer.function, event, pointer.buffer)
+    let function = pointer.function;
+    // After `mem::take`, the old buffer lives on elsewhere.
+    let moves_it_out = function.modelled(event).is_some_and(|call| {
+        call.actions.contains(Actions::DRAINS)
+            && !function.is_method_call(event)
+            && function.path(call.target) == pointer.buffer
+            && function.bindings.iter().any(|it| it.value == call.result)
+    });
+    event == pointer.taken || moves_it_out || renews(function, event, pointer.buffer)
 }

@@ -328,3 +328,82 @@ fn a_push_is_undone_only_if_no_way_leaves_before_the_pop() {
         }",
     );
 }
+
+#[test]
+fn a_repeated_default_shares_only_a_handle_that_it_makes() {
+    assert_marked(
+        "use std::cell::RefCell;
+        use std::rc::{Rc, Weak};
+        type Lane = Rc<RefCell<Vec<u8>>>;
+        type Link = Option<Lane>;
+        #[derive(Clone, Default)]
+        pub struct Stop { pub before: Weak<RefCell<Vec<u8>>>, pub number: u32 }
+        pub fn lanes(count: usize) -> Vec<Lane> {
+            vec![Rc::new(Default::default()); count] //~ append_aliasing
+        }
+        pub fn links(count: usize) -> Vec<Link> { vec![Link::default(); count] }
+        pub fn stops(count: usize) -> Vec<Stop> { vec![Stop::default(); count] }
+        pub fn some_replaced(count: usize) -> Vec<Lane> {
+            let mut lanes = vec![Lane::default(); count]; //~ append_aliasing
+            for at in 0..count { if at % 2 == 0 { lanes[at] = Lane::default(); } }
+            lanes
+        }",
+    );
+}
+
+#[test]
+fn an_emptied_source_stays_empty_when_it_is_only_lent() {
+    assert_marked(
+        "fn audit(_rows: &[u32]) {}
+        fn top_up(rows: &mut Vec<u32>) { rows.push(0) }
+        pub fn keep(all: &mut Vec<u32>, recent: &mut Vec<u32>, mut batch: Vec<u32>) {
+            all.append(&mut batch);
+            audit(&batch);
+            recent.extend(&batch); //~ append_aliasing
+        }
+        pub fn refill(all: &mut Vec<u32>, recent: &mut Vec<u32>, mut batch: Vec<u32>) {
+            all.append(&mut batch);
+            top_up(&mut batch);
+            recent.extend(&batch);
+        }",
+    );
+}
+
+#[test]
+fn a_handle_that_is_put_into_an_option_is_given_from_outside() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Probe(Option<Arc<Mutex<Vec<u32>>>>);
+        impl Probe {
+            pub fn attach(&mut self, rows: Arc<Mutex<Vec<u32>>>) { self.0.replace(rows); }
+            pub fn rows(&self) -> Option<Arc<Mutex<Vec<u32>>>> { self.0.clone() }
+        }",
+    );
+}
+
+#[test]
+fn a_sort_is_judged_by_what_is_copied_in_and_out() {
+    assert_marked(
+        "use std::sync::*;
+        pub struct Gauge { samples: Mutex<Vec<u32>>, is_stale: atomic::AtomicBool }
+        impl Gauge {
+            pub fn lowest(&self) -> [u32; 2] {
+                let (mut samples, mut lowest) = (self.samples.lock().unwrap(), [0; 2]);
+                samples.sort(); //~ shared_sort
+                lowest.copy_from_slice(&samples[..2]);
+                lowest
+            }
+            pub fn median_of(&self, given: &Vec<u32>) -> u32 {
+                let mut scratch = self.samples.lock().unwrap();
+                scratch.clone_from(given);
+                scratch.sort();
+                scratch[scratch.len() / 2]
+            }
+            pub fn least(&self) -> u32 {
+                let mut samples = self.samples.lock().unwrap();
+                if self.is_stale.swap(false, atomic::Ordering::SeqCst) { samples.sort(); }
+                samples[0]
+            }
+        }",
+    );
+}

@@ -76,3 +76,28 @@ fn self_is_the_static_that_every_call_passes() {
     assert_marked(&text("TALLY", "if !std::ptr::eq(self, &*TALLY) { bump() }", ""));
     assert_marked(&text("Tally::default()", "bump();", ""));
 }
+
+#[test]
+fn what_next_takes_is_none_of_the_later_items() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub fn gather(tills: &[Mutex<u32>]) -> Option<()> {
+            let mut rest = tills.iter();
+            let first = rest.next()?;
+            let mut total = first.lock().unwrap();
+            for till in rest { *total += *till.lock().unwrap(); }
+            *first.lock().unwrap() += 1; //~ double_lock
+            Some(())
+        }",
+    );
+}
+
+#[test]
+fn an_entry_that_an_iterator_picks_keeps_its_shard_locked_when_unwrapped() {
+    assert_marked(
+        "pub fn evict(loads: &dashmap::DashMap<u32, u32>) {
+            let idlest = loads.iter().min_by_key(|it| *it.value()).unwrap();
+            loads.clear(); //~ double_lock
+        }",
+    );
+}

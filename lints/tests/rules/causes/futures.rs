@@ -171,3 +171,24 @@ fn an_endless_future_hides_nothing_beside_it_or_after_its_timeout() {
         assert_shelf(&format!("pub async fn serve(&self) {{ {body} }}"));
     }
 }
+
+#[test]
+fn a_future_runs_where_its_adaptor_is_awaited() {
+    assert_marked(
+        "use futures::TryFutureExt;
+        pub struct Till(tokio::sync::Mutex<u32>);
+        impl Till {
+            async fn total(&self) -> Result<u32, ()> { Ok(*self.0.lock().await) }
+            pub async fn at_once(&self) {
+                let _held = self.0.lock().await;
+                self.total().map_err(|()| 1).await.ok(); //~ double_lock
+            }
+            pub async fn later(&self) {
+                let held = self.0.lock().await;
+                let total = self.total().map_err(|()| 1);
+                drop(held);
+                total.await.ok();
+            }
+        }",
+    );
+}

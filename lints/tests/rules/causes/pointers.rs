@@ -275,3 +275,82 @@ fn a_thread_may_use_a_pointer_only_while_its_spawner_keeps_the_guard() {
     assert_marked(&text("drop(page);", escape, ""));
     assert_marked(&text("std::env::var(\"wait\").ok()?;", escape, wait));
 }
+
+#[test]
+fn an_arena_in_a_cell_moves_its_elements_but_not_what_they_own() {
+    assert_marked(
+        "use std::cell::UnsafeCell;
+        pub struct Arena { plain: UnsafeCell<Vec<u32>>, boxed: UnsafeCell<Vec<Box<u32>>> }
+        impl Arena {
+            pub fn plain(&self, value: u32) -> &u32 {
+                let all = unsafe { &mut *self.plain.get() };
+                all.push(value);
+                &all[all.len() - 1] //~ stale_buffer_pointer
+            }
+            pub fn boxed(&self, value: u32) -> &u32 {
+                let all = unsafe { &mut *self.boxed.get() };
+                all.push(Box::new(value));
+                all.last().unwrap()
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_getter_leads_into_the_buffer_unless_the_elements_are_boxed() {
+    for (element, marker) in [("Node", "//~ stale_buffer_pointer"), ("Box<Node>", "")] {
+        assert_marked(&format!(
+            "pub struct Node {{ pub children: u32 }}
+            pub struct Tree {{ nodes: Vec<{element}> }}
+            impl Tree {{
+                fn root(&mut self) -> &mut Node {{ &mut self.nodes[0] }}
+                pub fn add(&mut self, node: {element}) {{
+                    let root = self.root() as *mut Node;
+                    self.nodes.push(node);
+                    unsafe {{ (*root).children += 1 }}; {marker}
+                }}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_pointer_outlasts_growth_of_another_buffer_or_after_its_list_is_gone() {
+    assert_marked(
+        "pub fn swapped(mut page: Vec<u8>) -> u8 {
+            let first = page.as_ptr();
+            let _old = std::mem::take(&mut page);
+            page.push(1);
+            unsafe { *first }
+        }
+        pub fn each_round(page: &mut Vec<u8>) {
+            for byte in 0..9 {
+                page.push(byte);
+                let mut parts = Vec::new();
+                parts.push(page.as_ptr());
+                println!(\"{}\", unsafe { *parts[0] });
+            }
+        }
+        pub fn spare(page: &mut Vec<u8>) {
+            let end = page.spare_capacity_mut().as_mut_ptr().cast::<u8>();
+            page.reserve(64);
+            unsafe { end.write(1) }; //~ stale_buffer_pointer
+        }",
+    );
+}
+
+#[test]
+fn a_reference_that_a_with_closure_unties_leaves_the_lock() {
+    assert_marked(
+        "pub struct Title(std::sync::Mutex<String>);
+        impl Title {
+            fn with<R>(&self, work: impl FnOnce(&String) -> R) -> R {
+                work(&self.0.lock().unwrap())
+            }
+            pub fn set(&self, text: String) { *self.0.lock().unwrap() = text; }
+            pub fn text(&self) -> &str {
+                self.with(|it| unsafe { &*(it.as_str() as *const str) }) //~ guarded_data_escape
+            }
+        }",
+    );
+}

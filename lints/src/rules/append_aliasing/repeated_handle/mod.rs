@@ -7,7 +7,8 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::defs::FieldId;
-use sharecheck_analyzer::flow::{ValueId, ValueKind};
+use sharecheck_analyzer::facts::tasks::loops_around;
+use sharecheck_analyzer::flow::{EventKind, RegionId, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, Literal};
@@ -64,7 +65,7 @@ fn judge(
     named_values: &OnceCell<FxHashSet<ValueId>>,
 ) -> Option<Finding> {
     let element = repetition.element;
-    if function.values[element].kind == ValueKind::Failure {
+    if is_empty(function, element) {
         return None;
     }
     let field = field_with_handle(function, element, Handles::Accidental);
@@ -74,12 +75,22 @@ fn judge(
     }
     let candidate = context.candidate(function.span(repetition.expr));
     candidate.unless(&SINGLE_ELEMENT, || has_at_most_one_element(function, repetition))?;
+    candidate.unless(&PLACEHOLDER, || is_replaced_in_loop(function, repetition))?;
     candidate.unless(&FIELD_SHARED_ON_PURPOSE, || !shares_by_accident)?;
     let named = named_values.get_or_init(|| function.bindings.iter().map(|it| it.value).collect());
     let (freshness, fresh_field) = freshness_of(function, (element, repetition.expr), named);
     candidate.unless(&HANDLE_FROM_OUTSIDE, || freshness == Freshness::FromOutside)?;
     candidate.unless(&NAMED_HANDLE, || freshness == Freshness::Named)?;
     Some(report(context, function, repetition, fresh_field.or(field)))
+}
+
+/// `None`, also as a default, and a `Weak`, which keeps nothing alive to be shared.
+fn is_empty(function: Func<'_>, element: ValueId) -> bool {
+    let (value, ty) = (function.values[element], function.ty(element));
+    let is_default = function.written_call(value.expr).is_some_and(|it| it.name == names::DEFAULT);
+    value.kind == ValueKind::Failure
+        || is_default && ty.class() == Class::Option
+        || ty.head() == Head::Model(function.defs.known.weak)
 }
 
 fn is_handle_or_tuple_with_one(function: Func<'_>, element: ValueId) -> bool {
@@ -127,6 +138,35 @@ pub fn slots() -> Vec<Arc<Mutex<u32>>> {
 fn has_at_most_one_element(function: Func<'_>, repetition: Repetition) -> bool {
     let Some(count) = repetition.count else { return false };
     matches!(function.values[count].kind, ValueKind::Literal(Literal::Int(0 | 1)))
+}
+
+pub static PLACEHOLDER: Veto = Veto {
+    name: "placeholder",
+    reason: "a loop assigns the elements anew, in each of its rounds",
+    example: "use std::cell::RefCell;
+use std::rc::Rc;
+
+pub fn rows(count: usize) -> Vec<Rc<RefCell<Vec<usize>>>> {
+    let mut rows = vec![Rc::new(RefCell::new(Vec::new())); count];
+    for row in 0..count {
+        rows[row] = Rc::new(RefCell::new(vec![row]));
+    }
+    rows
+}
+",
+};
+
+fn is_replaced_in_loop(function: Func<'_>, repetition: Repetition) -> bool {
+    let list = function.path(function.value_of(repetition.expr));
+    function.live_events().any(|(event, details)| {
+        let EventKind::Assign { target, compound: false, .. } = details.kind else { return false };
+        let is_in_each_round = |round: RegionId| {
+            function.conditions(event).all(|(test, ..)| test < function.regions[round].first)
+        };
+        matches!(function.path(target).steps.last(), Some(Step::Element(_)))
+            && function.path(target).parent() == Some(list)
+            && loops_around(function, event).next().is_some_and(is_in_each_round)
+    })
 }
 
 pub static FIELD_SHARED_ON_PURPOSE: Veto = Veto {
