@@ -89,7 +89,9 @@ pub(super) fn find(function: Func<'_>) -> Vec<LockedValue> {
 fn read_in_copy(function: Func<'_>, found: &[LockedValue], value: ValueId) -> Option<LockedRead> {
     let (source, data) = (function.source(value)?, function.path(value).original());
     let whole = reads_of(found, source).iter().find(|it| data.starts_with(it.data))?;
-    (data.lock() == Some(whole.lock)).then_some(LockedRead { data, ..*whole })
+    let mut assignments = function.assignments_to(function.path(value));
+    (data.lock() == Some(whole.lock) && assignments.all(|(at, _)| at > function.values[value].at))
+        .then_some(LockedRead { data, ..*whole })
 }
 
 /// What a method of the locked data itself has looked at for its answer, if it changes nothing.

@@ -6,15 +6,17 @@ use crate::flow::{EventId, EventKind, Key, ValueId, ValueKind};
 use crate::models::Actions;
 use crate::program::Func;
 
-pub struct Setter {
+pub struct Setter<'a> {
+    /// The function that takes the lock.
+    pub function: Func<'a>,
     pub access: LockedAccess,
     /// For an insert into a map, in terms of the function that is called.
     pub key: Option<Key>,
     pub value: ValueId,
 }
 
-impl Setter {
-    pub fn at(function: Func<'_>, call: EventId) -> Option<Self> {
+impl<'a> Setter<'a> {
+    pub fn at(function: Func<'a>, call: EventId) -> Option<Self> {
         let args = function.arguments(call);
         let &value = args.last()?;
         let accessor = Accessor::behind(function, call)?;
@@ -30,7 +32,7 @@ impl Setter {
             if let EventKind::Assign { value: stored, compound: false, .. } = details.kind
                 && is_given(stored)
             {
-                return Some(Self { access, key: None, value });
+                return Some(Self { function: setter, access, key: None, value });
             }
             if let Some(insert) = setter.modelled(event)
                 && insert.actions.contains(Actions::REPLACES)
@@ -38,7 +40,7 @@ impl Setter {
                 && insert.args.last().copied().is_some_and(is_given)
             {
                 let key = forwarded_key(&accessor, entry_key(setter, key))?;
-                return Some(Self { access, key: Some(key), value });
+                return Some(Self { function: setter, access, key: Some(key), value });
             }
         }
         None

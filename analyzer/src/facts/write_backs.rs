@@ -98,7 +98,7 @@ fn store_by_setter(function: Func<'_>, call: EventId) -> Option<Store> {
     if !is_computed && !function.path(value).is_copy() {
         return None;
     }
-    let Setter { access, key, value } = Setter::at(function, call)?;
+    let Setter { access, key, value, .. } = Setter::at(function, call)?;
     let entry = key.map(|key| Step::Element(function.rebase_key(key, args)));
     Some(Store { access, place: entry.map_or(access.data, |it| access.data.push(it)), value })
 }

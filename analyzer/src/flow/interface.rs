@@ -1,8 +1,8 @@
 //! What a caller must know about a function in order to follow values through a call of it.
 
 use super::{
-    Claim, Condition, Event, EventId, EventKind, Exit, Flow, Guard, GuardId, Held, Life, LoopForm,
-    Path, Reach, RegionId, RegionKind, Root, Step, Trust, ValueId, ValueKind,
+    Claim, Condition, Event, EventId, EventKind, Flow, Guard, GuardId, Held, Life, LoopForm, Path,
+    Reach, RegionId, RegionKind, Root, Step, Trust, ValueId, ValueKind,
 };
 use crate::base::spend;
 use crate::defs::FnId;
@@ -155,10 +155,7 @@ impl Returns {
             return Self::AsFarAsKnown;
         }
         let mut reach = Reach::from_entry(flow.reader(Trust::Private));
-        let returns = flow.live_events().filter(|&(event, details)| {
-            matches!(details.kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. })
-                && flow.frame(event) == RegionId::BODY
-        });
+        let returns = flow.live_events().filter(|&(event, _)| flow.leaves_body(event));
         let needed = returns.map(|(exit, _)| reach.condition_at(exit)).fold(None, Condition::or);
         needed.map_or(Self::Never, Self::OnlyIf)
     }

@@ -151,6 +151,22 @@ impl Flow {
         })
     }
 
+    /// Whether an event is a `return` or a `?` of the function itself, and not of a closure.
+    pub fn leaves_body(&self, event: EventId) -> bool {
+        matches!(self.events[event].kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. })
+            && self.frame(event) == RegionId::BODY
+    }
+
+    /// Each plain assignment to a place, with its value.
+    pub fn assignments_to(&self, place: Path) -> impl Iterator<Item = (EventId, ValueId)> {
+        self.live_events().filter_map(move |(event, details)| match details.kind {
+            EventKind::Assign { target, value, compound: false } if self.path(target) == place => {
+                Some((event, value))
+            }
+            _ => None,
+        })
+    }
+
     /// What callers get: each value that is returned, and what a returned future gives in the end.
     pub fn given_to_callers(&self) -> impl Iterator<Item = ValueId> {
         let yielded = self.returned_futures.iter().map(|&(_, result)| result);

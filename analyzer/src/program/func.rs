@@ -45,9 +45,10 @@ impl<'a> Func<'a> {
         let ExprKind::Path(path) = self.body.kind(self.values[value].expr) else { return None };
         let scope = TypeScope::of_function(self.types, self.id);
         let param = self.types.lower_prefix(&scope, path, 1);
-        let Head::Param(_) = param.head() else { return None };
         let project = |base, &name| self.types.project(base, name);
-        Some(path.segments[1..].iter().fold(param.substitute(known), project))
+        let constant = path.segments[1..].iter().fold(param.substitute(known), project);
+        matches!((param.head(), constant.head()), (Head::Param(_), _) | (_, Head::Flag(_)))
+            .then_some(constant)
     }
 
     /// The types of the parameters, `self` included.

@@ -180,6 +180,16 @@ impl Ancestry {
     }
 
     pub fn may_overlap(&self, other: &Self, program: &Program<'_>) -> bool {
+        self.may_meet(other, program, || true)
+    }
+
+    /// The futures of one task meet only if one of them `is_suspended` meanwhile.
+    pub(super) fn may_meet(
+        &self,
+        other: &Self,
+        program: &Program<'_>,
+        is_suspended: impl Fn() -> bool,
+    ) -> bool {
         if self.is_open()
             || other.is_open()
             || self.is_open_with_new_data && other.takes_any_instance
@@ -205,6 +215,7 @@ impl Ancestry {
                     .any(|our| theirs.parallel.iter().any(|their| our.may_share_data_with(*their)))
                 || (ours.polled.iter())
                     .any(|our| theirs.polled.iter().any(|their| is_polled_with(our, their)))
+                    && is_suspended()
         })
     }
 }

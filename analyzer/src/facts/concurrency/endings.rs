@@ -86,8 +86,6 @@ pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) ->
     };
     let Some(ending) = Ending::of(function, spawn) else { return false };
     let is_exposed = |(at, details): (EventId, &Event)| {
-        let leaves = matches!(details.kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. })
-            && function.frame(at) == RegionId::BODY;
         // The task still runs during the join that ends it.
         let waits = function.modelled(at).is_some_and(|it| it.actions.contains(Actions::JOINS))
             || matches!(details.kind, EventKind::Await { .. });
@@ -95,11 +93,14 @@ pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) ->
         at > spawn
             && details.kind != EventKind::Join
             && function.thread(at) == function.thread(spawn)
-            && (leaves || !function.holds(at, guard))
+            && (function.leaves_body(at) || !function.holds(at, guard))
             && (waits || !ending.is_over_at(at))
             && function.precedes(spawn, at)
     };
-    function.holds(spawn, guard) && !function.live_events().any(is_exposed)
+    // The guard of one round of a loop ends with it, before any join that follows the loop.
+    function.holds(spawn, guard)
+        && loops_around(function, function.guards[guard].event).next().is_none()
+        && !function.live_events().any(is_exposed)
 }
 
 /// What has become of a task when the function that starts it is left, from the shortest life up.

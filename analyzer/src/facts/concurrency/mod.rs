@@ -141,7 +141,9 @@ impl Concurrency {
         let program = first.function.program;
         self.alone(first).is_none()
             && self.alone(second).is_none()
-            && self.ancestry(first).may_overlap(&self.ancestry(second), program)
+            && self.ancestry(first).may_meet(&self.ancestry(second), program, || {
+                turns::may_be_suspended(first) || turns::may_be_suspended(second)
+            })
             && !exclude_each_other(&self.exclusions_around(first), &self.exclusions_around(second))
     }
 

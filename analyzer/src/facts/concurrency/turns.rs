@@ -30,7 +30,7 @@ impl Turns {
 }
 
 /// Between its steps, or under any guard that it has by then.
-fn may_be_suspended(Access { function, event, since, .. }: Access<'_>) -> bool {
+pub(super) fn may_be_suspended(Access { function, event, since, .. }: Access<'_>) -> bool {
     let is_between = |at| {
         function.reaches(since, at, |_| false) && function.reaches(at, event, |it| it == since)
     };

@@ -1,11 +1,11 @@
 //! Reasons to doubt an acquisition that the conditions in summaries do not rule out.
 
 use super::nestings::Nesting;
-use crate::base::spend;
+use crate::base::{Symbol, spend};
 use crate::facts::concurrency::Concurrency;
 use crate::flow::{
-    Callee, Claim, Condition, EventId, EventKind, Path, Question, RegionId, RegionKind, Root, Test,
-    Trust, ValueKind,
+    Answers, Callee, Claim, Condition, EventId, EventKind, LoopForm, Path, Question, RegionId,
+    RegionKind, Root, Test, Trust, ValueKind,
 };
 use crate::models::{Actions, Mode, names};
 use crate::program::{Effect, EffectKind, Func};
@@ -77,7 +77,7 @@ fn is_kept_in_variant(function: Func<'_>, nesting: &Nesting) -> bool {
 /// under `given`. Summaries leave these tests out, as the answer is not certain: another thread or
 /// call may reset a flag in a cell, and the value of a named constant is not known.
 pub(crate) fn is_probably_barred(way: &[(Func<'_>, EventId)], given: Condition) -> bool {
-    if is_left_to_types(way) {
+    if is_left_to_types(way) || needs_opposite_cfgs(way) {
         return true;
     }
     let mut open_tests: Vec<Condition> = Vec::new();
@@ -85,8 +85,9 @@ pub(crate) fn is_probably_barred(way: &[(Func<'_>, EventId)], given: Condition) 
         let is_callee = depth > 0;
         let reader = function.reader(Trust::Shared);
         let mut own_tests: Vec<Condition> = reader.tests_before(event).collect();
-        if !is_callee {
-            own_tests.push(given);
+        match is_callee {
+            true => own_tests.extend(lists_walked_around(function, event)),
+            false => own_tests.push(given),
         }
         for test in &mut open_tests {
             let passed_up = reader.at_call(event, *test);
@@ -109,6 +110,36 @@ pub(crate) fn is_probably_barred(way: &[(Func<'_>, EventId)], given: Condition) 
     false
 }
 
+/// That each argument is not empty whose loop an event lies in.
+fn lists_walked_around(function: Func<'_>, event: EventId) -> impl Iterator<Item = Condition> {
+    function.flow.local_regions(event).filter_map(move |(_, region)| {
+        let RegionKind::Loop { form: LoopForm::For, source: Some(source) } = region.kind else {
+            return None;
+        };
+        let list = match function.method_behind(source) {
+            Some(names::ITER) => function.receiver_behind(source)?,
+            _ => source,
+        };
+        let is_argument = matches!(function.values[list].kind, ValueKind::Param(_))
+            && function.ty(list).head() == Head::Ref { mutable: false };
+        let (place, answers) = (function.path(list), Answers::emptiness(false));
+        is_argument.then(|| Condition::of(Claim { place, since: EventId::ENTRY, answers }))
+    })
+}
+
+/// Whether one step lies under a `cfg`, and another under its `not`.
+fn needs_opposite_cfgs(way: &[(Func<'_>, EventId)]) -> bool {
+    let regions = way.iter().flat_map(|(function, event)| function.flow.regions_around(*event));
+    let predicates: Vec<Symbol> = regions
+        .filter_map(|(_, region)| match region.kind {
+            RegionKind::Cfg(predicate) => Some(predicate),
+            _ => None,
+        })
+        .collect();
+    let mut negated = predicates.iter().filter_map(|it| it.strip_prefix("not(")?.strip_suffix(')'));
+    negated.any(|inner| predicates.iter().any(|it| it.as_str() == inner))
+}
+
 /// What callers may decide of a claim, if calls that get all of a value leave its fields alone.
 fn as_on_entry(function: Func<'_>, claim: &Claim) -> Condition {
     let root = match claim.place.root {
@@ -118,7 +149,12 @@ fn as_on_entry(function: Func<'_>, claim: &Claim) -> Condition {
         root => root,
     };
     let place = Path { root, ..claim.place };
-    if !place.is_outer() || function.follows_own_change(claim) || is_about_constant(function, claim)
+    // Any callee may add to a locked list, or take from it.
+    let is_of_locked_list = claim.answers.question == Question::Emptiness && place.lock().is_some();
+    if !place.is_outer()
+        || is_of_locked_list
+        || function.follows_own_change(claim)
+        || is_about_constant(function, claim)
     {
         return Condition::ALWAYS;
     }
@@ -128,12 +164,18 @@ fn as_on_entry(function: Func<'_>, claim: &Claim) -> Condition {
 /// Whether the caller has decided what its callee tests, in a way that cannot be followed: it has
 /// just changed that, has had it built, or passes a constant of which only the name is known.
 fn is_settled_unseen(caller: Func<'_>, claim: &Claim) -> bool {
-    // A method of an outside type, as of a list, may change anything in it, so it settles nothing.
-    let is_of_outside_type = matches!(
-        claim.answers.question,
-        Question::Equals(_) | Question::Has(_) | Question::Emptiness
-    );
-    caller.follows_own_change(claim) && !is_of_outside_type
+    let is_settled_by_change = match claim.answers.question {
+        // A constant list is hardly ever empty, and a change may as well fill one as empty it.
+        Question::Emptiness => return false,
+        // A method of an outside type may change anything in it, so it settles nothing.
+        Question::Equals(_) | Question::Has(_) => false,
+        // A count goes through all of its values, unlike a depth that is compared with 0 or 1.
+        Question::Number => [claim.answers, claim.answers.opposite()]
+            .iter()
+            .any(|it| it.is_within(Answers::numbers(|number| number <= 1))),
+        _ => true,
+    };
+    is_settled_by_change && caller.follows_own_change(claim)
         || is_mode_of_new_value(caller, claim)
         || is_about_constant(caller, claim)
 }

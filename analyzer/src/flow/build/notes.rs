@@ -97,6 +97,12 @@ impl Builder<'_, '_> {
         if call.name == names::IS_EMPTY && call.row.locks.is_none() {
             self.flow.notes.emptiness.push((result, call.arg(0)));
         }
+        if names::UNWRAP_OR_A_VALUE.contains(&call.name)
+            && self.ty(call.arg(0)).class() == Class::Option
+            && result > call.arg(0)
+        {
+            self.flow.notes.fallbacks.push((result, call.arg(0)));
+        }
         if !has_outcome(self.ty(result)) {
             return;
         }

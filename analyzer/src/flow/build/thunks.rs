@@ -177,6 +177,7 @@ impl<'b> Builder<'b, '_> {
             }
             Work::Adapted(future) => {
                 let output = self.run(future, &[]);
+                self.release(output);
                 self.derived(Ty::UNKNOWN, &[output])
             }
             Work::All(futures) => self.run_joined(&futures),

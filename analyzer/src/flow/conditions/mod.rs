@@ -41,6 +41,8 @@ pub(super) struct Notes {
     pub masked: Vec<(ValueId, ValueId, u32)>,
     /// The results of `is_empty`, each with what it is asked of.
     pub emptiness: Vec<(ValueId, ValueId)>,
+    /// The results of `unwrap_or` and `unwrap_or_default`, each with its option.
+    pub fallbacks: Vec<(ValueId, ValueId)>,
     pub changes: Vec<Change>,
     /// The values of `mut` locals.
     pub changeable: FxHashSet<ValueId>,

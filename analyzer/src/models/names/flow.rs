@@ -157,6 +157,8 @@ pub const FILL_WITH_CLONES: Names = Names(&["resize", "fill"]);
 /// The module of std and of tokio that has the locks, and the modules inside it.
 pub const SYNC_MODULE: &str = "sync";
 pub const MODULES_OF_SYNC: Names = Names(&["atomic", "mpsc", "oneshot", "broadcast", "watch"]);
+pub const LEAVING_NO_ITEM_OUT: Names = Names(&["iter", "iter_mut", "enumerate", "rev"]);
+pub const UNWRAP_OR_A_VALUE: Names = Names(&["unwrap_or", "unwrap_or_default"]);
 pub const TRANSPARENT_CONSTRUCTORS: Names = Names(&["AssertUnwindSafe"]);
 pub const MAP_ENTRY_VARIANTS: Names = Names(&["Occupied", "Vacant"]);
 /// Associated functions that return their own type, and those that make it out of nothing shared.

@@ -86,12 +86,12 @@ pub fn combined_ordering(load: &str, store: &str) -> Option<&'static str> {
 
 // Checks and later acts.
 
-/// The methods of a collection that are true when something is there, and when nothing is.
 pub const KEYS: &str = "keys";
 /// Methods that give an iterator over all of a collection, and those that pick one of its items.
 pub const WALK_ALL: Names = Names(&["iter", "iter_mut", KEYS, "values", "values_mut"]);
 pub const PICK_AN_ITEM: Names =
     Names(&["next", "next_back", "last", "max", "min", "max_by_key", "min_by_key"]);
+/// The methods of a collection that are true when something is there, and when nothing is.
 pub const PRESENCE_TESTS: Names = Names(&["contains_key", "contains"]);
 pub const ABSENCE_TESTS: Names = Names(&["is_empty"]);
 

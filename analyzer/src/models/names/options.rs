@@ -304,7 +304,7 @@ pub const GIVING_EVERY_ITEM: Names = Names(&[
     "cloned",
 ]);
 pub const IS_EMPTY: &str = "is_empty";
-pub const GIVING_ONE_PIECE_AT_LEAST: Names = Names(&["split", "rsplit"]);
+pub const GIVING_ONE_PIECE_AT_LEAST: Names = Names(&["split", "rsplit", "splitn", "rsplitn"]);
 pub const TRY_FOR_EACH: &str = "try_for_each";
 pub const ALL: &str = "all";
 pub const FROM_STR: &str = "from_str";

@@ -67,3 +67,11 @@ pub const READING_A_LINE: Names = Names(&["read_line", "read_until"]);
 pub const HANDLERS_OF_ONE_TASK: &str = "LanguageServer";
 pub const FILLING_IF_MISSING: Names =
     Names(&["or_insert_with", "or_insert_with_key", "get_or_insert_with"]);
+
+/// The adaptors of a future or a result whose closure is given its error.
+pub const SEEING_THE_ERROR: Names =
+    Names(&["map", "then", "map_err", "inspect_err", "or_else", "unwrap_or_else"]);
+/// Methods of a text that fail without a pattern, and those that tell that it is there.
+pub const CUTTING_AT_A_PATTERN: Names =
+    Names(&["strip_prefix", "strip_suffix", "split_once", "rsplit_once", "find", "rfind"]);
+pub const FINDING_A_PATTERN: Names = Names(&["starts_with", "ends_with", "contains"]);

@@ -6,9 +6,7 @@ use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::exposure::{self, Exposure};
 use sharecheck_analyzer::facts::inputs::inputs_of;
 use sharecheck_analyzer::facts::provenance::{Provenance, Provenances};
-use sharecheck_analyzer::flow::{
-    Event, EventId, EventKind, Exit, Path, RegionId, Root, Step, ValueId, ValueKind,
-};
+use sharecheck_analyzer::flow::{Path, Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, LockKind, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::Ty;
@@ -161,10 +159,8 @@ fn is_undone(function: Func<'_>, effect: Effect) -> bool {
     let calls = function.calls_that(Actions::GROWS | Actions::SHRINKS);
     let calls: Vec<_> = calls.filter(|call| function.path(call.target) == effect.path).collect();
     let [push, pop] = calls[..] else { return false };
-    let is_left_between = |(exit, details): (EventId, &Event)| {
-        matches!(details.kind, EventKind::Exit { kind: Exit::Return | Exit::Try, .. })
-            && function.frame(exit) == RegionId::BODY
-            && function.reaches(push.event, exit, |it| it == pop.event)
+    let is_left_between = |(exit, _)| {
+        function.leaves_body(exit) && function.reaches(push.event, exit, |it| it == pop.event)
     };
     let guard = function.values[push.target].guard;
     (push.name.as_str(), pop.name.as_str()) == (names::PUSH, names::POP)

@@ -56,3 +56,11 @@ pub fn readings(function: Func<'_>) -> Vec<Reading<'_>> {
     }
     readings
 }
+
+/// Whether a loop is a `for` over a range or a list, with no `step_by`, `filter` or the like.
+pub fn goes_through_every_item(function: Func<'_>, for_loop: ExprId) -> bool {
+    let ExprKind::For { iterable, .. } = *function.body.kind(for_loop) else { return false };
+    let method = |expr| function.body.method(expr);
+    let mut adaptors = std::iter::successors(method(iterable), |it| method(it.receiver));
+    adaptors.all(|it| names::LEAVING_NO_ITEM_OUT.contains(&it.name))
+}

@@ -70,7 +70,14 @@ impl<'a, 't> Panics<'a, 't> {
         };
         let reads = reads_behind(function, locked_values, key, access.acquisition);
         let read = reads.iter().find(|read| read.is_stale_at(function, access))?;
-        function.sources(key).any(is_listing).then_some(read.acquisition)
+        let mut lookups = function.calls_that(Actions::INSPECTS | Actions::GROWS);
+        let lookup = function.arguments(access.event).first().map(|&it| function.values[it].expr);
+        let looks_again = lookups.any(|call| {
+            (access.acquisition..access.event).contains(&call.event)
+                && function.path(call.target) == access.data
+                && lookup.is_none_or(|it| !function.contains(it, function.events[call.event].expr))
+        });
+        (function.sources(key).any(is_listing) && !looks_again).then_some(read.acquisition)
     }
 
     /// An index that was computed from the data, or tested against it, under an earlier guard.
@@ -162,7 +169,7 @@ fn is_filled(function: Func<'_>, Assumption { access, key, .. }: Assumption) -> 
     // Also in a branch, since that as a rule fills what it has found empty.
     let since = access.acquisition.index()..access.event.index();
     spend(since.len());
-    since.map(EventId::new).any(|event| match function.events[event].kind {
+    let fills = |&event: &EventId| match function.events[event].kind {
         EventKind::Assign { target, value, .. } => {
             is_data(target)
                 && function.ty(target).class() == Class::Option
@@ -179,7 +186,8 @@ fn is_filled(function: Func<'_>, Assumption { access, key, .. }: Assumption) -> 
             let adds = names::ADD_ONE_ELEMENT.contains(&call.name) && key.is_none_or(is_for_key);
             is_data(call.target) && (adds || call.actions.contains(Actions::FILLS))
         }),
-    })
+    };
+    since.map(EventId::new).filter(fills).any(|event| function.precedes(event, access.event))
 }
 
 pub static INDEX_FROM_CURRENT_DATA: Veto = Veto {

@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::concurrency::{Company, LockUse};
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, StaleUse};
 use sharecheck_analyzer::facts::locked_reads::all_inputs;
@@ -110,20 +109,16 @@ fn fill_at(function: Func<'_>, event: EventId) -> Option<Fill> {
     }
 }
 
-/// One that gives something back, or looks at the map too, may well turn the entry down.
+/// One that gives something back, or looks at the map or the old entry, may well mind that entry.
 fn insert_by_setter(function: Func<'_>, call: EventId) -> Option<Fill> {
     function.called_function(call).filter(|it| it.output().payload() == Ty::UNIT)?;
-    let Setter { access, key: Some(Key::Param(index)), value } = Setter::at(function, call)? else {
-        return None;
-    };
+    let Setter { function: setter, access, key, value } = Setter::at(function, call)?;
+    let Key::Param(index) = key? else { return None };
     let key = *function.arguments(call).get(index as usize)?;
-    let setter = Accessor::behind(function, call)?.function;
-    (setter.calls_that(Actions::INSPECTS).next().is_none()).then_some(Fill {
-        access,
-        key: Some(key),
-        value,
-        previous: None,
-    })
+    let tested = tested_values(setter);
+    let minds_it = setter.calls_that(Actions::INSPECTS).next().is_some()
+        || setter.calls_that(Actions::REPLACES).any(|insert| tested.contains(&insert.result));
+    (!minds_it).then_some(Fill { access, key: Some(key), value, previous: None })
 }
 
 pub static NOTHING_ELSE_FILLS_IT: Veto = Veto {

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{
-    EventId, EventKind, Exit, LoopForm, RegionId, RegionKind, Test, ValueId, ValueKind,
+    EventId, EventKind, Exit, LoopForm, Region, RegionId, RegionKind, Root, Test, ValueId,
+    ValueKind,
 };
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
@@ -223,6 +224,40 @@ pub fn is_in_one_round_only(function: Func<'_>, event: EventId) -> bool {
             is_counter(counter) && is_number(number)
         }
         _ => false,
+    })
+}
+
+/// Whether an event depends on what the rounds leave in a local from before the loop: on a list of
+/// workers, an option that is taken, or a state or a count that has to be one certain value.
+pub fn is_behind_local_state(function: Func<'_>, event: EventId, retry: RegionId) -> bool {
+    let Region { first, end, .. } = function.regions[retry];
+    let is_changed = |input: ValueId| {
+        let path = function.path(input).original();
+        let mut changes = function.calls_that(Actions::GROWS | Actions::DRAINS | Actions::REPLACES);
+        matches!(path.root, Root::Fresh(made) if function.values[made].at < first)
+            && changes
+                .any(|it| (first..end).contains(&it.event) && function.path(it.target) == path)
+    };
+    let is_assigned = |input: ValueId| {
+        let value = function.values[input];
+        matches!(value.kind, ValueKind::Derived(before) if function.list(before).len() == 1)
+            && value.expr == function.regions[retry].expr
+    };
+    let is_plain = |it: ValueId| match function.values[it].kind {
+        ValueKind::Call(call) => function.modelled(call).is_some(),
+        _ => true,
+    };
+    function.conditions(event).filter(|it| it.0 > first).any(|(_, value, test)| {
+        let expr = |it: ValueId| function.values[it].expr;
+        let is_one_value = match (function.values[value].kind, test) {
+            // Not `round % 2`, which comes to each value again.
+            (ValueKind::Binary(BinaryOp::Eq, local, _), Test::True) => {
+                !function.contains(expr(value), expr(local))
+            }
+            (_, test) => test == Test::Matches,
+        };
+        let is_state = |it| is_changed(it) || is_one_value && is_assigned(it);
+        function.find_input(value, is_state, is_plain).is_some()
     })
 }
 

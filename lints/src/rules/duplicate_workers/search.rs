@@ -265,7 +265,10 @@ fn adds_a_worker(
             || attempt.is_some() && retries::is_in_one_round_only(function, event)
     })?;
     stopping::is_left_running(candidate, start, attempt)?;
-    candidate.unless(&BEHIND_FLAG, || is_behind_flag(function, event))
+    candidate.unless(&BEHIND_FLAG, || {
+        is_behind_flag(function, event)
+            || attempt.is_some_and(|it| retries::is_behind_local_state(function, event, it))
+    })
 }
 
 /// The map or option has to outlast the attempt, or it is empty again each time.

@@ -202,7 +202,9 @@ fn private_field(candidate: Candidate<'_>, getter: Getter<'_>) -> Option<Label> 
     candidate.unless(&CONSUMES_OWNER, || !owner.is_ref() && owner.class() != Class::Shared)?;
     candidate.unless(&GIVEN_UP, || {
         let mut takes = function.calls_that(Actions::DRAINS);
-        takes.any(|it| function.path(it.target) == getter.holder && getter.access == Access::Handle)
+        getter.access == Access::Handle
+            && takes.any(|it| function.path(it.target) == getter.holder)
+            && function.assignments_to(getter.holder).next().is_none()
     })?;
     candidate.unless(&BUILDS_ON_ARGUMENT, || {
         let is_on_argument = !function.is_self(getter.lock.root);

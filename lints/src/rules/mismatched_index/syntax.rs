@@ -1,7 +1,7 @@
 //! What the rule reads from the way a loop is written.
 
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, Path, ValueId};
+use sharecheck_analyzer::flow::{EventId, Path, Region, ValueId};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
 
@@ -32,6 +32,22 @@ pub fn mentions(function: Func<'_>, scope: ExprId, collection: Path, except: Exp
         function.path(function.value_of(expr)).original().starts_with(collection.original())
             && !function.contains(except, expr)
     })
+}
+
+/// Whether a closure ahead of the loop around an event, as of a `filter`, reads the elements.
+pub fn filters_by_elements(function: Func<'_>, event: EventId, collection: Path) -> bool {
+    let items = |(_, region): (_, &Region)| match function.body.kind(region.expr) {
+        ExprKind::For { iterable, .. } => Some(*iterable),
+        ExprKind::Method(call) => Some(call.receiver),
+        _ => None,
+    };
+    let chains = function.local_regions(event).filter_map(items);
+    let closures = chains.flat_map(|chain| function.body.exprs_in(chain));
+    let mut bodies = closures.filter_map(|(expr, _)| match function.body.kind(expr) {
+        ExprKind::Closure(closure) => Some(closure.body),
+        _ => None,
+    });
+    bodies.any(|body| mentions(function, body, collection, function.events[event].expr))
 }
 
 pub fn spelling(function: Func<'_>, value: ValueId) -> &str {

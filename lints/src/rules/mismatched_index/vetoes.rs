@@ -1,5 +1,7 @@
 //! Why an index of one field may be meant for its sibling.
 
+use sharecheck_analyzer::facts::tasks::loops_around;
+use sharecheck_analyzer::flow::{EventKind, ValueId};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
 
@@ -100,5 +102,25 @@ pub fn spread(book: &Book) -> u32 {
 
 fn uses_ranged_field(function: Func<'_>, mismatch: &Mismatch) -> bool {
     let header = function.values[mismatch.bound].expr;
-    syntax::mentions(function, mismatch.loop_body, mismatch.siblings.ranged, header)
+    let ranged = mismatch.siblings.ranged;
+    syntax::mentions(function, mismatch.loop_body, ranged, header)
+        || syntax::filters_by_elements(function, mismatch.event, ranged)
+        || lends_owner_with_index(function, mismatch)
+}
+
+/// As `self.weight(index)` does, which then has all that it takes to get at the element.
+fn lends_owner_with_index(function: Func<'_>, mismatch: &Mismatch) -> bool {
+    let EventKind::Index { index, .. } = function.events[mismatch.event].kind else { return false };
+    let is_owner = |&it: &ValueId| mismatch.siblings.ranged.starts_with(function.path(it));
+    let is_index = |&it: &ValueId| function.first_source(it) == function.first_source(index);
+    let Some(round) = loops_around(function, mismatch.event).last() else { return false };
+    function.events_in(round).any(|(call, _)| {
+        let arguments = function.arguments(call);
+        arguments.iter().any(is_owner)
+            && arguments.iter().any(is_index)
+            && function.called_function(call).is_some_and(|callee| {
+                let field = Some(mismatch.siblings.ranged_field);
+                callee.values.iter().any(|it| it.path.last_field() == field)
+            })
+    })
 }

@@ -4,11 +4,13 @@ use sharecheck_analyzer::facts::inputs::inputs_of;
 use sharecheck_analyzer::facts::provenance::Provenances;
 use sharecheck_analyzer::facts::tasks::{loop_exits, loops_around};
 use sharecheck_analyzer::facts::{exposure, flags};
-use sharecheck_analyzer::flow::{Event, EventKind, Path, Root, Value, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{
+    Event, EventKind, Path, RegionKind, Root, Value, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::Literal;
-use sharecheck_analyzer::types::Ty;
+use sharecheck_analyzer::types::{Head, Ty};
 
 use crate::naming;
 use crate::rule::Context;
@@ -283,11 +285,16 @@ fn takes_turns(function: Func<'_>, reorder: Effect) -> bool {
             && value.path.original().starts_with(reorder.path)
             && (is_copied || is_walked)
     };
-    // A function without a result shows the data in some other way, as by printing it.
-    let output = function.output().payload();
+    let is_one_item = |it: ValueId| {
+        let path = function.path(it).original();
+        path.starts_with(reorder.path) && path != reorder.path
+    };
+    let is_list =
+        |ty: Ty| ty.class().is_collection() && ty.head() != Head::Model(function.defs.known.string);
     rotation
-        && output != Ty::UNIT
-        && !output.class().is_guard()
+        && !is_list(function.output().payload())
+        && function.returns().any(|(_, result)| function.depends_on(result, is_one_item))
+        && !function.regions.iter().any(|it| matches!(it.kind, RegionKind::Loop { .. }))
         && !function.values.iter().any(reads_all)
 }
 

@@ -105,7 +105,7 @@ fn is_uncaught(candidate: Candidate<'_>, function: Func<'_>, event: EventId) -> 
 
 pub static UNWRAP_IS_TESTED: Veto = Veto {
     name: "unwrap_is_tested",
-    reason: "the value or its list is tested first, or it is the first piece of a `split`",
+    reason: "the value, its list or its text is tested, or it is the first piece of a `split`",
     example: "use std::{sync::mpsc, thread};
 
 pub fn print(sizes: Vec<u64>) {
@@ -175,6 +175,7 @@ impl<'a> Panic<'a> {
                     || self.is_of_filled_local()
                     || self.is_of_tested_list()
                     || self.is_of_first_piece()
+                    || self.is_of_tested_text()
             })
         } else {
             candidate.unless(&PANIC_STATES_INVARIANT, || !syntax::is_rejection(function, event))
@@ -248,15 +249,37 @@ impl<'a> Panic<'a> {
         })
     }
 
+    /// As `line.strip_prefix(START)` is, after `line.starts_with(START)`.
+    fn is_of_tested_text(self) -> bool {
+        let function = self.function;
+        let question = |value: ValueId, methods: names::Names| {
+            let call = function
+                .written_call(function.values[value].expr)
+                .filter(|it| methods.contains(&it.name))?;
+            let pattern = call.given().next()?;
+            Some((function.path(call.receiver?), syntax::spelling(function, pattern)))
+        };
+        let Some(wanted) = question(self.cause, names::CUTTING_AT_A_PATTERN) else { return false };
+        function.conditions(self.event).any(|(_, value, test)| {
+            let (value, holds) = match function.values[value].kind {
+                ValueKind::Not(of) => (of, test == Test::False),
+                _ => (value, test == Test::True),
+            };
+            holds && question(value, names::FINDING_A_PATTERN) == Some(wanted)
+        })
+    }
+
     fn is_of_first_piece(self) -> bool {
         let function = self.function;
         let written = |value: ValueId| function.written_call(function.values[value].expr);
         let next = written(self.cause).filter(|call| names::TAKING_AN_END.contains(&call.name));
-        let pieces = next.and_then(|call| call.called_on());
+        let pieces = next
+            .and_then(|it| it.called_on().or_else(|| syntax::fresh_receiver(function, it.expr)));
         // A reader is split at a byte, and gives nothing at its end.
         let is_byte = |it: ValueId| function.ty(it).head() == Head::Number;
         pieces.is_some_and(|call| {
-            names::GIVING_ONE_PIECE_AT_LEAST.contains(&call.name) && !call.given().any(is_byte)
+            names::GIVING_ONE_PIECE_AT_LEAST.contains(&call.name)
+                && !call.given().last().is_some_and(is_byte)
         })
     }
 

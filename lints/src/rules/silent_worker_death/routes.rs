@@ -3,8 +3,8 @@
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::tasks::Task;
 use sharecheck_analyzer::flow::{EventId, EventKind, Implied, Path, Root, ValueId, ValueKind};
-use sharecheck_analyzer::models::Actions;
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::models::{Actions, names};
+use sharecheck_analyzer::program::{Func, WrittenCall};
 
 use super::worker::Worker;
 
@@ -45,11 +45,18 @@ fn in_caller(route: &Route, caller: Func<'_>, call: EventId) -> Route {
 /// Other than by passing the error on with `?`.
 fn tests_result(function: Func<'_>, call: EventId) -> bool {
     let is_result = |value: ValueId| function.values[value].kind == ValueKind::Call(call);
-    function.events_in(function.thread(call)).any(|(event, _)| {
-        function.outcome_at(event).is_some_and(|(tested, is_ok)| {
-            !is_ok && !function.is_question_mark(event) && function.depends_on(tested, is_result)
+    let is_adapted = |it: WrittenCall| {
+        it.receiver.is_some_and(|future| function.values[future].expr == function.events[call].expr)
+            && names::SEEING_THE_ERROR.contains(&it.name)
+    };
+    function.written_calls().any(is_adapted)
+        || function.events_in(function.thread(call)).any(|(event, _)| {
+            function.outcome_at(event).is_some_and(|(tested, is_ok)| {
+                !is_ok
+                    && !function.is_question_mark(event)
+                    && function.depends_on(tested, is_result)
+            })
         })
-    })
 }
 
 /// The alarms that the thread of `event` raises from `first` on.

@@ -45,3 +45,7 @@ pub fn bytes_turned_into_array(function: Func<'_>, verdict: ValueId) -> Option<V
         && matches!(function.body.kind(index), ExprKind::Range { end: Some(_), .. }))
     .then(|| function.value_of(base))
 }
+
+pub fn spelling(function: Func<'_>, value: ValueId) -> &str {
+    function.text(function.values[value].expr)
+}

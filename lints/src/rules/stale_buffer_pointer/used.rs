@@ -126,6 +126,9 @@ fn retakes(pointer: &BufferPointer<'_>, event: EventId) -> bool {
             && !function.is_method_call(event)
             && function.path(call.target) == pointer.buffer
             && function.bindings.iter().any(|it| it.value == call.result)
+            && !function
+                .assignments_to(pointer.buffer)
+                .any(|(_, it)| function.sources(it).any(|it| it == call.result))
     });
     event == pointer.taken || moves_it_out || renews(function, event, pointer.buffer)
 }

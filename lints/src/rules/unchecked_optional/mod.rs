@@ -75,7 +75,8 @@ pub static RULE: Rule = Rule {
         argument is exempt;\n\
         - input in a `match` on another of its fields, or under a comparison of one with a \
         string or a variant, and a Kubernetes or OCI object that is only \
-        unwrapped once on the way from `main`. An argument that no function fails for is a \
+        unwrapped once on the way from `main`, unless the function tests it. \
+        An argument that no function fails for is a \
         default finding even so if the program builds it without the field, tells serde that it \
         may be left out, or does without it elsewhere;\n\
         - what a server always sends of a built-in kind, such as the `spec` and `status` of a \

@@ -26,7 +26,7 @@ pub fn weigh(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &Evidence) -> 
         strength => return Weight { is_pedantic: strength != Strength::Full, omission: None },
     };
     let omission = omission(context, unwrap);
-    let is_pedantic = is_demanded(context, unwrap) && !is_from_any_caller(context, unwrap) || needs_omission && omission.is_none();
+    let is_pedantic = is_demanded(context, unwrap) || needs_omission && omission.is_none();
     Weight { is_pedantic, omission }
 }
 
@@ -44,15 +44,6 @@ fn is_validated_elsewhere(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &
         && input::origin_at(unwrap.place(), unwrap.ty).is_none()
         && !input::is_in_request(unwrap.place())
         && loading::validates(&context.facts.absences, unwrap)
-}
-
-/// No validator stands between a library's users and the arguments of its public functions.
-fn is_from_any_caller(context: &Context<'_>, unwrap: Unwrap<'_>) -> bool {
-    let function = unwrap.function;
-    input::is_given_as_input(unwrap.place())
-        && function.has_users_out_of_view()
-        && function.is_public()
-        && context.facts.concurrency.has_unseen_callers(function)
 }
 
 /// A function that fails without the field may be a validator, which has run by then.

@@ -4,7 +4,7 @@ use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::LockedAccess;
 use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId};
-use sharecheck_analyzer::models::{Actions, Class};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 
 use crate::veto::{Candidate, Veto};
@@ -68,6 +68,9 @@ fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) 
         && access.data.starts_with(function.path(tested))
         && function.ty(tested).class() == Class::Option
         && function.producer(tested, Actions::INSPECTS).is_some()
+        && !function
+            .written_calls()
+            .any(|it| it.name == names::FILTER && it.receiver == Some(tested))
 }
 
 fn events_since_locking(access: LockedAccess) -> impl Iterator<Item = EventId> {

@@ -407,3 +407,40 @@ fn a_sort_is_judged_by_what_is_copied_in_and_out() {
         }",
     );
 }
+
+#[test]
+fn a_repeated_handle_that_is_replaced_only_in_part_stays_shared() {
+    for replace in [
+        "for lane in (0..count).step_by(2) { lanes[lane] = Rc::default(); }",
+        "for lane in 1..count { lanes[lane] = lanes[lane - 1].clone(); }",
+    ] {
+        assert_marked(&format!(
+            "use std::{{cell::RefCell, rc::Rc}};
+            pub fn lanes(count: usize) -> Vec<Rc<RefCell<Vec<u8>>>> {{
+                let mut lanes = vec![Rc::new(RefCell::new(vec![])); count]; //~ append_aliasing
+                {replace}
+                lanes
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_handle_that_is_put_back_is_not_given_up_and_a_rotated_list_may_be_shown_whole() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Rota { cooks: Option<Arc<Mutex<Vec<String>>>>, guests: Mutex<Vec<String>> }
+        impl Rota {
+            pub fn cooks(&mut self) -> Arc<Mutex<Vec<String>>> {
+                let cooks = self.cooks.take().unwrap_or_default();
+                self.cooks = Some(cooks.clone());
+                cooks //~ exposed_locked_collection
+            }
+            pub fn guests(&self) -> Vec<String> {
+                let mut guests = self.guests.lock().unwrap();
+                guests.rotate_left(1); //~ shared_sort
+                guests.to_vec()
+            }
+        }",
+    );
+}

@@ -49,3 +49,53 @@ fn a_future_can_catch_its_panic() {
     );
     assert_consumer("decode(frame).await;", DIES);
 }
+
+#[test]
+fn a_text_has_its_first_piece_and_the_pattern_that_was_found_in_it() {
+    for (work, marker) in [
+        ("let mut words = order.splitn(2, ' '); words.next().unwrap();", ""),
+        ("let mut words = order.splitn(2, ' '); words.next(); words.next().unwrap();", DIES),
+        ("if order.starts_with('#') { order.strip_prefix('#').unwrap(); }", ""),
+        ("if order.starts_with('!') { order.strip_prefix('#').unwrap(); }", DIES),
+        ("if !order.contains('=') { continue; } order.split_once('=').unwrap();", ""),
+    ] {
+        assert_marked(&format!(
+            "pub fn serve(first: String) {{
+                let (orders, kitchen) = std::sync::mpsc::channel::<String>();
+                std::thread::spawn(move || for order in kitchen {{ {work} }}); {marker}
+                let _ = orders.send(first);
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_listener_accepts_through_flatten() {
+    assert_marked(
+        "pub fn serve(door: std::net::TcpListener) {
+            std::thread::spawn(move || { //~ silent_worker_death
+                for guest in door.incoming().flatten() { guest.peer_addr().unwrap(); }
+            });
+        }",
+    );
+}
+
+#[test]
+fn an_adaptor_of_the_future_sees_the_error_that_ends_it() {
+    for (adaptor, marker) in
+        [("", DIES), (".map_err(|_| ring())", "//~pedantic silent_worker_death")]
+    {
+        assert_marked(&format!(
+            "use futures::TryFutureExt;
+            async fn cook(mut kitchen: tokio::sync::mpsc::Receiver<String>) -> anyhow::Result<()> {{
+                while let Some(order) = kitchen.recv().await {{ order.parse::<u8>()?; }}
+                Ok(())
+            }}
+            pub fn serve(first: String) {{
+                let (orders, kitchen) = tokio::sync::mpsc::channel(4);
+                tokio::spawn(cook(kitchen){adaptor}); {marker}
+                let _ = orders.try_send(first);
+            }}"
+        ));
+    }
+}

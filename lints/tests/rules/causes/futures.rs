@@ -192,3 +192,36 @@ fn a_future_runs_where_its_adaptor_is_awaited() {
         }",
     );
 }
+
+#[test]
+fn the_closure_of_an_adaptor_takes_the_guard_that_its_future_gives() {
+    assert_marked(
+        "use futures::FutureExt;
+        pub async fn count_down(till: &tokio::sync::Mutex<u32>) {
+            while let 1.. = till.lock().map(|it| *it).await {
+                *till.lock().await -= 1;
+            }
+        }",
+    );
+}
+
+#[test]
+fn the_futures_of_one_task_only_take_turns_where_they_wait() {
+    let (pause, race) = ("tokio::task::yield_now().await;", "//~ check_then_act");
+    let joined = "tokio::join!(double(&till), add(&till));";
+    let raced = "tokio::select! { () = double(&till) => {} () = add(&till) => {} }";
+    for (pause, both, marker) in [("", joined, ""), (pause, joined, race), (pause, raced, race)] {
+        assert_marked(&format!(
+            "async fn double(till: &std::sync::Mutex<u32>) {{
+                let before = *till.lock().unwrap();
+                {pause}
+                *till.lock().unwrap() = before * 2; {marker}
+            }}
+            async fn add(till: &std::sync::Mutex<u32>) {{ *till.lock().unwrap() += 1; }}
+            pub async fn open() {{
+                let till = std::sync::Mutex::new(1);
+                {both}
+            }}"
+        ));
+    }
+}

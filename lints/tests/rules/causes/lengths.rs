@@ -28,3 +28,26 @@ fn a_constructor_or_a_setter_can_tie_them() {
         ));
     }
 }
+
+#[test]
+fn a_filter_or_a_method_can_use_the_elements_that_the_index_ranges_over() {
+    for (filter, factor, marker) in [
+        ("", "1", "//~ mismatched_index"),
+        (".filter(|&row| self.widths[row] > 0)", "1", ""),
+        ("", "self.width(row)", ""),
+        ("", "self.margin(row)", "//~ mismatched_index"),
+    ] {
+        assert_marked(&format!(
+            "pub struct Table {{ widths: Vec<usize>, heights: Vec<usize> }}
+            impl Table {{
+                fn width(&self, row: usize) -> usize {{ self.widths[row] }}
+                fn margin(&self, row: usize) -> usize {{ row % 2 }}
+                pub fn print(&self) {{
+                    for row in (0..self.widths.len()){filter} {{
+                        println!(\"{{}}\", self.heights[row] * {factor}); {marker}
+                    }}
+                }}
+            }}"
+        ));
+    }
+}

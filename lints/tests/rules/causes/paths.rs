@@ -570,3 +570,118 @@ fn a_text_or_list_that_is_written_out_is_known_to_be_empty_or_not() {
         }",
     );
 }
+
+/// A method with this parameter relocks under this test, and is called with each argument.
+fn assert_decided(parameter: &str, test: &str, ruled_out: &str, let_in: &str) {
+    assert_marked(&format!(
+        "#[derive(Default)]
+        pub struct Style {{ bold: bool }}
+        #[derive(Clone, Copy, PartialEq)]
+        pub enum Kind {{ Plain, Title }}
+        impl Kind {{ fn plain() -> Self {{ Self::Plain }} fn title() -> Self {{ Self::Title }} }}
+        pub struct Line {{ kind: Kind }}
+        impl Line {{ fn kind(&self) -> Kind {{ self.kind }} }}
+        const MARGINS: &[u32] = &[2, 4];
+        pub struct Page(std::sync::Mutex<u32>);
+        impl Page {{
+            fn draw(&self, given: {parameter}) {{ {test} {{ drop(self.0.lock()); }} }}
+            pub fn ruled_out(&self) {{
+                let _held = self.0.lock();
+                self.draw({ruled_out});
+            }}
+            pub fn let_in(&self) {{
+                let _held = self.0.lock();
+                self.draw({let_in}); //~ double_lock
+            }}
+        }}"
+    ));
+}
+
+#[test]
+fn a_missing_argument_stands_for_its_fallback() {
+    assert_decided("Option<bool>", "if given.unwrap_or(false)", "None", "Some(true)");
+    assert_decided("Option<bool>", "if given.unwrap_or(true)", "Some(false)", "None");
+    let bold = "Some(Style { bold: true })";
+    assert_decided("Option<Style>", "if given.unwrap_or_default().bold", "None", bold);
+}
+
+#[test]
+fn a_variant_is_known_through_a_constructor_or_a_getter() {
+    assert_decided("Kind", "if let Kind::Title = given", "Kind::plain()", "Kind::title()");
+    let [plain, title] = ["Plain", "Title"].map(|it| format!("&Line {{ kind: Kind::{it} }}"));
+    assert_decided("&Line", "if given.kind() == Kind::Title", &plain, &title);
+}
+
+#[test]
+fn a_constant_list_is_not_taken_to_be_empty() {
+    assert_decided("&[u32]", "if !given.is_empty()", "&[]", "MARGINS");
+}
+
+#[test]
+fn a_relock_that_an_empty_list_a_constant_or_a_cfg_keeps_away_is_no_default_finding() {
+    for (body, call, marker) in [
+        ("for _ in rows { self.count() }", "self.draw(&[]);", "//~pedantic double_lock"),
+        ("for _ in rows { self.count() }", "self.draw(&[1]);", "//~ double_lock"),
+        ("if Self::OFF { self.count() }", "self.draw(&[]);", "//~pedantic double_lock"),
+        ("if Self::ON { self.count() }", "self.draw(&[]);", "//~ double_lock"),
+        (
+            "#[cfg(not(unix))] self.count();",
+            "#[cfg(unix)] self.draw(&[]);",
+            "//~pedantic double_lock",
+        ),
+        ("#[cfg(unix)] self.count();", "#[cfg(unix)] self.draw(&[]);", "//~ double_lock"),
+    ] {
+        assert_marked(&format!(
+            "pub struct Page(std::sync::Mutex<u32>);
+            impl Page {{
+                const OFF: bool = false;
+                const ON: bool = true;
+                fn count(&self) {{ drop(self.0.lock()); }}
+                fn draw(&self, rows: &[u32]) {{ {body} }}
+                pub fn print(&self) {{
+                    let _held = self.0.lock();
+                    {call} {marker}
+                }}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_count_or_a_locked_list_that_was_just_changed_can_pass_a_callees_test() {
+    for (change, test) in [
+        ("self.turns.fetch_add(1, SeqCst);", "self.turns.load(SeqCst) & 15 == 0"),
+        (
+            "if self.sheets.lock().unwrap().is_empty() { return; } self.feed();",
+            "self.sheets.lock().unwrap().is_empty()",
+        ),
+    ] {
+        assert_marked(&format!(
+            "use std::sync::{{Mutex, atomic::{{AtomicU32, Ordering::SeqCst}}}};
+            pub struct Press {{ ink: Mutex<u32>, sheets: Mutex<Vec<u8>>, turns: AtomicU32 }}
+            impl Press {{
+                fn feed(&self) {{ self.sheets.lock().unwrap().pop(); }}
+                fn clean(&self) {{ if {test} {{ drop(self.ink.lock()); }} }}
+                pub fn turn(&self) {{
+                    let _ink = self.ink.lock();
+                    {change}
+                    self.clean(); //~ double_lock
+                }}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn the_one_impl_in_view_does_not_answer_for_a_trait_object() {
+    assert_marked(
+        "pub enum Kind { Plain, Title }
+        pub trait Styler { fn kind(&self) -> Kind; }
+        pub struct Unstyled;
+        impl Styler for Unstyled { fn kind(&self) -> Kind { Kind::Plain } }
+        pub fn print(page: &std::sync::Mutex<u32>, styler: &dyn Styler) {
+            let _held = page.lock();
+            if let Kind::Title = styler.kind() { drop(page.lock()); } //~ double_lock
+        }",
+    );
+}

@@ -354,3 +354,25 @@ fn a_reference_that_a_with_closure_unties_leaves_the_lock() {
         }",
     );
 }
+
+#[test]
+fn a_buffer_that_is_put_back_can_move_and_a_guard_of_one_round_ends_before_the_join() {
+    assert_marked(
+        "pub fn head(frame: &mut Vec<u8>) -> u8 {
+            let head = frame.as_ptr();
+            let aside = std::mem::take(frame);
+            *frame = aside;
+            frame.push(0);
+            unsafe { *head } //~ stale_buffer_pointer
+        }
+        pub fn heads(frames: &[std::sync::Mutex<Vec<u8>>]) {
+            let mut readers = Vec::new();
+            for frame in frames {
+                let frame = frame.lock().unwrap();
+                let head: &'static u8 = unsafe { &*frame.as_ptr() };
+                readers.push(std::thread::spawn(move || *head)); //~ guarded_data_escape
+            }
+            for reader in readers { reader.join().unwrap(); }
+        }",
+    );
+}

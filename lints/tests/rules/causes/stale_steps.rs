@@ -150,3 +150,68 @@ fn a_copy_that_into_puts_in_an_arc_is_written_back() {
         }",
     );
 }
+
+#[test]
+fn what_is_done_under_the_second_guard_or_to_the_copy_decides() {
+    let listed = "let mut ids: Vec<u32> = seats.lock().unwrap().keys().copied().collect();";
+    let known = "let known = seats.lock().unwrap().contains_key(&7);";
+    let old = "let old = seats.lock().unwrap().get(&7).copied().unwrap_or(0);";
+    for (first, second, marker) in [
+        (known, "if !known { now.insert(7, 0); } else { now.get(&7).unwrap(); }", RACE),
+        (listed, "for id in ids { now.get(&id).unwrap(); }", RACE),
+        (
+            listed,
+            "ids.retain(|it| now.contains_key(it)); for id in ids { now.get(&id).unwrap(); }",
+            "",
+        ),
+        (old, "if let Some(it) = now.get_mut(&7) { *it = old + 1; }", RACE),
+        (old, "if let Some(it) = now.get_mut(&7).filter(|it| **it == old) { *it = old + 1; }", ""),
+    ] {
+        assert_marked(&format!(
+            "type Seats = std::sync::Mutex<std::collections::HashMap<u32, u32>>;
+            pub struct Hall(Seats);
+            impl Hall {{
+                pub fn empty(&self) {{ self.0.lock().unwrap().clear(); }}
+                pub fn book(&self) {{
+                    let seats = &self.0;
+                    {first}
+                    let mut now = seats.lock().unwrap();
+                    {second} {marker}
+                }}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_field_of_a_copy_that_is_set_anew_is_not_what_was_read() {
+    for (change, marker) in [("copy.row += 1;", RACE), ("copy.row = row;", "")] {
+        assert_marked(&format!(
+            "#[derive(Clone)]
+            pub struct Seat {{ row: u32, name: String }}
+            pub fn change(seat: &std::sync::Mutex<Seat>, row: u32) {{
+                let mut copy = seat.lock().unwrap().clone();
+                {change}
+                seat.lock().unwrap().row = copy.row; {marker}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_setter_may_look_after_the_entry_that_it_replaces() {
+    for (store, marker) in [("INSERT;", RACE), ("if let Some(old) = INSERT { old.abort(); }", "")] {
+        let store = store.replace("INSERT", "self.0.lock().unwrap().insert(hall, show)");
+        assert_marked(&format!(
+            "use tokio::task::JoinHandle;
+            pub struct Shows(std::sync::Mutex<std::collections::HashMap<u8, JoinHandle<()>>>);
+            impl Shows {{
+                fn store(&self, hall: u8, show: JoinHandle<()>) {{ {store} }}
+                pub fn begin(&self, hall: u8) {{
+                    if self.0.lock().unwrap().contains_key(&hall) {{ return; }}
+                    self.store(hall, tokio::spawn(async {{}})); {marker}
+                }}
+            }}"
+        ));
+    }
+}

@@ -469,3 +469,31 @@ fn a_worker_that_one_numbered_attempt_starts_is_started_once() {
         ));
     }
 }
+
+#[test]
+fn a_local_from_before_the_retry_can_keep_count_of_its_workers() {
+    for (before, start, marker) in [
+        ("let mut all = Vec::new();", "while all.len() < 2 { all.push(SPAWN); }", ""),
+        ("let mut all = Vec::new();", "all.push(SPAWN);", "//~ duplicate_workers"),
+        ("let mut ticket = Some(1);", "if let Some(_) = ticket.take() { SPAWN; }", ""),
+        (
+            "",
+            "let mut ticket = Some(1); if let Some(_) = ticket.take() { SPAWN; }",
+            "//~ duplicate_workers",
+        ),
+        ("let mut round = 0;", "round += 1; if round == 1 { SPAWN; }", ""),
+        ("let mut round = 0;", "round += 1; if round > 1 { SPAWN; }", "//~ duplicate_workers"),
+    ] {
+        let start = start.replace("SPAWN", "std::thread::spawn(poll)");
+        assert_marked(&format!(
+            "fn poll() {{ loop {{ std::thread::sleep(std::time::Duration::from_secs(5)); }} }}
+            pub fn run() {{
+                {before}
+                loop {{
+                    {start} {marker}
+                    if std::net::TcpStream::connect(\"depot:1\").is_ok() {{ break; }}
+                }}
+            }}"
+        ));
+    }
+}

@@ -80,6 +80,8 @@ fn anyhow_is_used_with_or_without_its_trait() {
                 let base = base.context(\"no base\")?; Ok(base + job.port.unwrap().0) }"),
         (Unsafe("list_spec.unwrap_or_default()"), "pub fn f(job: Job) -> anyhow::Result<()> {
             for tag in job.list_spec.unwrap() { println!(\"{tag}\"); } Ok(()) }"),
+        (Unsafe("tags are required"), "pub fn f(job: Job) -> anyhow::Result<()> {
+            for tag in job.list_spec.expect(\"tags are required\") { let _ = tag; } Ok(()) }"),
         (Placeholder("/* the `Error` for a missing `port` */"), "pub struct Error;
             pub fn g() -> anyhow::Result<()> { Ok(()) }
             pub fn f(job: &Job) -> Result<u16, Error> { Ok(job.port.unwrap().0) }"),

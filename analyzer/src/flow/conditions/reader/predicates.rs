@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{COMPUTED_VALUES, Reader, Subject};
 use crate::flow::conditions::{Answers, Claim, Condition};
 use crate::flow::{Callee, EventId, EventKind, Exit, Flow, ValueId, ValueKind};
-use crate::types::Types;
+use crate::types::{Head, Types};
 
 /// In events. The answer of a longer function seldom follows from its arguments.
 const LONGEST_PREDICATE: usize = 32;
@@ -67,17 +67,18 @@ impl<'f> Reader<'f> {
         }
     }
 
-    /// Whether a field of a call's result can have one of these answers.
-    pub(super) fn can_be_built(&self, subject: &Subject, answers: Answers) -> bool {
-        let Some((call, callee)) = self.predicate_behind(subject.value) else { return true };
+    /// What it takes for a call's result, or a field of it, to have one of these answers.
+    pub(super) fn read_returned(&self, subject: &Subject, answers: Answers) -> Option<Condition> {
+        let Some((call, callee)) = self.predicate_behind(subject.value) else {
+            return Some(Condition::ALWAYS);
+        };
         let cases = callee.flow.returns().map(|(at, value)| {
             callee.computed_values_left.set(COMPUTED_VALUES);
             let built =
                 callee.read(Subject { value, steps: subject.steps.clone(), at }, answers)?;
             built.and(callee.tests_between(EventId::ENTRY, at)?)
         });
-        let needed = cases.fold(None, Condition::or);
-        needed.and_then(|it| self.in_terms_of_caller(call, &callee, it)).is_some()
+        self.in_terms_of_caller(call, &callee, cases.fold(None, Condition::or)?)
     }
 
     fn in_terms_of_caller(
@@ -101,7 +102,12 @@ impl<'f> Reader<'f> {
             return None;
         };
         let flow = &*flows[id.index()];
-        let is_read = result == verdict && flow.may_be_predicate() && types.is_only_definition(id);
+        // The one impl in view may be a stand-in for those that users write.
+        let is_open = |&it: &ValueId| matches!(self.flow.ty(it).pointee().head(), Head::Dyn(_));
+        let is_read = result == verdict
+            && !self.flow.arguments(call).first().is_some_and(is_open)
+            && flow.may_be_predicate()
+            && types.is_only_definition(id);
         let predicates = Some(Predicates { types, flows, depth_left: depth_left.checked_sub(1)? });
         is_read.then(|| (call, Reader { flow, predicates, ..self.clone() }))
     }

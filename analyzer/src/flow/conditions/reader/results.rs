@@ -37,7 +37,7 @@ impl Reader<'_> {
             ValueKind::Aggregate(parts)
                 if answers.question == Question::Emptiness
                     && subject.steps.is_empty()
-                    && matches!(value.ty.class(), Class::Slice | Class::Buffer) =>
+                    && value.ty.class() == Class::Slice =>
             {
                 let own = Answers::emptiness(flow.list(parts).is_empty());
                 own.is_within(answers).then_some(Condition::ALWAYS)
@@ -53,6 +53,15 @@ impl Reader<'_> {
                 let of_number =
                     self.read(Subject::whole(number, value.at), Answers::numbers(passes));
                 subject.claim(answers).and(of_number?)
+            }
+            ValueKind::Either(choices)
+                if let fallbacks = &flow.notes.fallbacks
+                    && let Ok(index) =
+                        fallbacks.binary_search_by_key(&subject.value, |it| it.0)
+                    && let &[payload, fallback] = flow.list(choices)
+                    && self.count_computed_value() =>
+            {
+                self.read_unwrapped(&subject, fallbacks[index].1, [payload, fallback], answers)
             }
             ValueKind::Either(choices) if self.count_computed_value() => {
                 let choices = flow.list(choices).iter();
@@ -97,7 +106,14 @@ impl Reader<'_> {
                     && !value.ty.is_ref()
                     && self.count_computed_value() =>
             {
-                self.can_be_built(&subject, answers).then(|| subject.claim(answers))
+                self.read_returned(&subject, answers).map(|_| subject.claim(answers))
+            }
+            ValueKind::Call(_)
+                if matches!(answers.question, Question::Variant { .. })
+                    && !value.ty.is_ref()
+                    && self.count_computed_value() =>
+            {
+                subject.claim(answers).and(self.read_returned(&subject, answers)?)
             }
             _ => Some(subject.claim(answers)),
         }
@@ -110,6 +126,27 @@ impl Reader<'_> {
             && !value.path.is_copy()
             && self.flow.source(subject.value).is_some_and(|of| self.flow.path(of) != value.path)
             && (answers.question != Question::Presence || !subject.steps.iter().all(is_payload))
+    }
+
+    /// What `unwrap_or` or `unwrap_or_default` has made of an option.
+    fn read_unwrapped(
+        &self,
+        of: &Subject,
+        option: ValueId,
+        [payload, fallback]: [ValueId; 2],
+        answers: Answers,
+    ) -> Option<Condition> {
+        let at = self.flow.values[of.value].at;
+        let read = |value| self.read(Subject { value, at, ..of.clone() }, answers);
+        let found = |it| self.read(Subject::whole(option, at), Answers::presence(it));
+        let is_default = self.flow.values[fallback].expr == self.flow.values[of.value].expr;
+        let of_fallback = match self.default_of(self.flow.ty(payload), &of.steps) {
+            Some(default) if is_default && default.is_among(answers) == Some(false) => None,
+            _ => read(fallback),
+        };
+        let cases = [(read(payload), true), (of_fallback, false)];
+        let cases = cases.map(|(case, is_present)| case?.and(found(is_present)?));
+        of.claim(answers).and(cases.into_iter().fold(None, Condition::or)?)
     }
 
     /// One of the values of an `if` or a `match`, with the tests of the branch that made it.
@@ -167,13 +204,18 @@ impl Reader<'_> {
         else {
             return None;
         };
-        if name != names::DEFAULT {
-            return None;
+        if name == names::DEFAULT {
+            self.default_of(flow.ty(default), &subject.steps)
+        } else {
+            None
         }
+    }
+
+    /// What the steps lead to in the default value of a type, if that is derived.
+    fn default_of(&self, mut ty: Ty, steps: &[Step]) -> Option<Constant> {
         let types = self.types()?;
         let derives_it = |adt: AdtId| types.defs.adts[adt].always_derives(names::DEFAULT_TRAIT);
-        let mut ty = flow.ty(default);
-        for (depth, step) in subject.steps.iter().enumerate() {
+        for (depth, step) in steps.iter().enumerate() {
             let (field, owner) = step.field_id().map(|it| (it, types.defs.fields[it].adt))?;
             // The type of `Default::default()` itself is only told by its use.
             if !derives_it(owner) || depth > 0 && ty.adt() != Some(owner) {

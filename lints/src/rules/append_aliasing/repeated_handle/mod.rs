@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::facts::tasks::loops_around;
-use sharecheck_analyzer::flow::{EventKind, RegionId, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventKind, Region, RegionId, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, Literal};
@@ -159,11 +159,16 @@ pub fn rows(count: usize) -> Vec<Rc<RefCell<Vec<usize>>>> {
 fn is_replaced_in_loop(function: Func<'_>, repetition: Repetition) -> bool {
     let list = function.path(function.value_of(repetition.expr));
     function.live_events().any(|(event, details)| {
-        let EventKind::Assign { target, compound: false, .. } = details.kind else { return false };
-        let is_in_each_round = |round: RegionId| {
-            function.conditions(event).all(|(test, ..)| test < function.regions[round].first)
+        let EventKind::Assign { target, value, compound: false } = details.kind else {
+            return false;
         };
-        matches!(function.path(target).steps.last(), Some(Step::Element(_)))
+        let is_in_each_round = |round: RegionId| {
+            let Region { expr, first, .. } = function.regions[round];
+            super::syntax::goes_through_every_item(function, expr)
+                && function.conditions(event).all(|(test, ..)| test < first)
+        };
+        !function.path(value).original().starts_with(list)
+            && matches!(function.path(target).steps.last(), Some(Step::Element(_)))
             && function.path(target).parent() == Some(list)
             && loops_around(function, event).next().is_some_and(is_in_each_round)
     })

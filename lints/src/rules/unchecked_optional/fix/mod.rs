@@ -72,6 +72,7 @@ impl<'a> Adviser<'a> {
             // A list that is missing has nothing to go through, which is no reason to fail.
             Some(_)
                 if fallback::is_iterated(&site)
+                    && site.call.is_some_and(|it| matches!(it.message, site::Message::Absent))
                     && let Some(advice) = fallback::take_as_empty(&site) =>
             {
                 return advice;
