@@ -30,7 +30,7 @@ pub enum Excluder {
     Flag(Slot),
     /// The one value that the data belongs to: `&mut` of it is a write, and `&` a read.
     Owner(AdtId),
-    /// The one task that polls all the handlers of a server.
+    /// The one task that polls all the handlers of a server, or the one thread that has the lock.
     Turn,
 }
 

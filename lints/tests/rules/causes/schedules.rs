@@ -202,3 +202,28 @@ fn a_task_that_only_looks_is_no_writer_beside_its_function() {
     assert_marked(&text("println!(\"{}\", *RUNS.lock().unwrap());", ""));
     assert_marked(&text("*RUNS.lock().unwrap() = 0;", RACE));
 }
+
+#[test]
+fn a_struct_that_is_not_sync_keeps_its_own_lock_on_one_thread() {
+    let (plain, cell) = ("Mutex<u32>", "std::cell::Cell<bool>");
+    for (lock, neighbour, promise, marker) in [
+        (plain, cell, "", ""),
+        (plain, "std::cell::RefCell<String>", "", ""),
+        (plain, "bool", "", RACE),
+        ("Arc<Mutex<u32>>", cell, "", RACE),
+        (plain, cell, "unsafe impl Sync for Dial {}", RACE),
+        (plain, cell, "pub struct Shared(Arc<Dial>); unsafe impl Send for Shared {}", RACE),
+    ] {
+        assert_marked(&format!(
+            "use std::sync::{{Arc, Mutex}};
+            pub struct Dial {{ turns: {lock}, other: {neighbour} }}
+            {promise}
+            impl Dial {{
+                pub fn turn(&self) {{
+                    let before = *self.turns.lock().unwrap();
+                    *self.turns.lock().unwrap() = before + 1; {marker}
+                }}
+            }}"
+        ));
+    }
+}
