@@ -295,6 +295,10 @@ fn is_indirection(function: Func<'_>, holder: ValueId, target: ValueId) -> bool 
     if matches!(holder_ty.head(), Head::Unknown | Head::Foreign { .. }) {
         return target_ty == holder_ty;
     }
+    let is_entry = matches!(function.path(holder).steps.last(), Some(Step::Element(_)));
+    if is_entry && holder_ty.without_refs().class() == Class::Buffer {
+        return target_ty.without_refs().class() == Class::Slice;
+    }
     let is_stored =
         function.source(holder).is_none_or(|owner| function.path(owner) != function.path(holder));
     let is_pointer = matches!(holder_ty.class(), Class::Boxed | Class::Shared)

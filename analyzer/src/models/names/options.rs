@@ -214,7 +214,7 @@ pub const BUILD: &str = "build";
 pub const LIST_TYPE_SUFFIX: &str = "List";
 pub const OBJECT_SPEC_FIELD: &str = "spec";
 pub const OBJECT_STATUS_FIELD: &str = "status";
-pub const OBJECT_IDENTITY_GETTERS: Names = Names(&["namespace", "uid"]);
+pub const OBJECT_IDENTITY_GETTERS: Names = Names(&["name", "namespace", "uid"]);
 pub const OBJECT_METADATA_FIELD: &str = "metadata";
 pub const OBJECT_METADATA_TYPE: &str = "ObjectMeta";
 

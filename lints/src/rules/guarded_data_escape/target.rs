@@ -139,7 +139,10 @@ fn may_move(function: Func<'_>, target: Path, lock: Path) -> bool {
         };
         match place == outermost {
             true => call.actions.contains(Actions::REPLACES) && !looks_first(),
-            false => place == buffer && call.actions.contains(Actions::GROWS),
+            false => {
+                (place == buffer || place == target.in_any_instance())
+                    && call.actions.contains(Actions::GROWS)
+            }
         }
     })
 }

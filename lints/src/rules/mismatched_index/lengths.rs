@@ -161,7 +161,7 @@ pub fn is_tested_here(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
 
 pub static GROWN_HERE: Veto = Veto {
     name: "grown_here",
-    reason: "the function grows the indexed collection",
+    reason: "the function or a callee grows the indexed collection",
     example: "pub struct Book {
     bids: Vec<u32>,
     asks: Vec<u32>,
@@ -175,7 +175,9 @@ pub fn total(book: &mut Book) -> u32 {
 };
 
 pub fn is_grown_here(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
+    let mut by_callees = lengths.function.changes_by(Actions::GROWS);
     !lengths.sizing_in(lengths.function).growth_of(siblings.indexed).is_empty()
+        || by_callees.any(|it| it.path == siblings.indexed)
 }
 
 pub static GROWN_TOGETHER: Veto = Veto {

@@ -22,6 +22,8 @@ pub enum Outcome {
     Failed,
     /// With this variant of an enum, also inside `Some` or `Ok`.
     Variant(u32),
+    /// With this answer inside `Some` or `Ok`.
+    Answered(bool),
 }
 
 impl Outcome {
@@ -32,6 +34,11 @@ impl Outcome {
                 let payload = if let ValueKind::Wrap(inner) = kind { inner } else { result };
                 kind == ValueKind::Failure
                     || matches!(function.variant(payload), Variant::Known(it) if it != wanted)
+            }
+            kind if let Self::Answered(answer) = self => {
+                let other = ValueKind::Literal(Literal::Bool(!answer));
+                kind == ValueKind::Failure
+                    || matches!(kind, ValueKind::Wrap(it) if function.values[it].kind == other)
             }
             ValueKind::Failure | ValueKind::Literal(Literal::Bool(false)) => {
                 self == Self::Succeeded
@@ -48,7 +55,7 @@ impl Outcome {
             Self::Succeeded if output == Ty::BOOL => Some(Test::True),
             Self::Failed if output == Ty::BOOL => Some(Test::False),
             Self::Succeeded => Some(Test::Present),
-            Self::Failed | Self::Returned | Self::Variant(_) => None,
+            Self::Failed | Self::Returned | Self::Variant(_) | Self::Answered(_) => None,
         }
     }
 }

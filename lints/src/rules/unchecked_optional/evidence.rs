@@ -1,5 +1,6 @@
 //! The reasons to think that a field can be `None`, from the strongest to the weakest.
 
+use sharecheck_analyzer::facts::flags;
 use sharecheck_analyzer::flow::Root;
 use sharecheck_analyzer::models::{Actions, Class, DataOrigin, names};
 use sharecheck_analyzer::program::{Effect, Func};
@@ -223,6 +224,7 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
     // The type that copies an option may have told by it what else to hold.
     let is_parsed = matches!(cause, Cause::Parsed { .. });
     let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap)
+        || !is_parsed && route.is_copied && stand_ins::is_under_variant_of_sibling(unwrap)
         || is_parsed && stand_ins::is_in_phase(unwrap)
         || is_parsed && stand_ins::is_in_branch_of_tag(unwrap)
         || is_parsed && tells_absent_from_null(unwrap)
@@ -327,6 +329,7 @@ fn taken_when_stopping(unwrap: Unwrap<'_>) -> Option<Evidence> {
         || !function.params()[0].is_ref()
         || function.syntax.visibility == Visibility::Private && !function.is_public()
         || stand_ins::is_under_test_of_own_state(unwrap)
+        || flags::is_behind_flag(function, call.event)
     {
         return None;
     }

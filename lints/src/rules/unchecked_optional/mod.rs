@@ -69,7 +69,8 @@ pub static RULE: Rule = Rule {
         - a `stop`, `close` or the like takes it out of `&mut self`, so that a second call \
         panics.\n\n\
         With `--pedantic`:\n\n\
-        - input for whose lack another function fails, as a validator does, if the unwrap depends \
+        - input for whose lack another function fails that may be a validator (by its name, or \
+        since it returns nothing or the input), if the unwrap depends \
         on another field, a type keeps the input, the program also builds such values, or the \
         validator runs after a parser and no unchecked way from one is in view. A handler's own \
         argument is exempt;\n\

@@ -1,12 +1,16 @@
 //! Where the program may have reason to count on a field, and the signs that it does without.
 
+use sharecheck_analyzer::flow::ValueId;
 use sharecheck_analyzer::models::{DataOrigin, names};
+use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::types::Ty;
 
 use super::evidence::{Basis, Evidence, Strength};
 use super::stores::own_stored_none;
 use super::unwrap::Unwrap;
 use super::{doubt, input, loading, stand_ins};
 use crate::finding::Label;
+use crate::naming;
 use crate::rule::Context;
 
 pub struct Weight {
@@ -50,10 +54,24 @@ fn is_validated_elsewhere(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &
 fn is_demanded(context: &Context<'_>, unwrap: Unwrap<'_>) -> bool {
     let (absences, program) = (&context.facts.absences, unwrap.function.program);
     unwrap.declared_field().is_some_and(|field| {
-        absences.refusals(program, field).next().is_some()
+        absences
+            .refusals(program, field)
+            .any(|(function, option)| may_be_validator(function, option))
             || absences.is_refused_jointly(program, field)
                 && stand_ins::is_under_test_of_sibling(unwrap)
     })
+}
+
+/// As against one that makes something else of the field, and so only checks it for its own sake.
+fn may_be_validator(function: Func<'_>, option: ValueId) -> bool {
+    let (output, path) = (function.output().payload(), function.path(option).original());
+    let is_owner = |ty: Ty| path.fields().any(|it| ty.adt() == Some(function.defs.fields[it].adt));
+    output == Ty::UNIT
+        || output.mentions(&is_owner)
+        || output
+            .adt()
+            .is_some_and(|it| function.types.of_fields(it).any(|it| it.mentions(&is_owner)))
+        || naming::CHECKING.occur_in(function.name())
 }
 
 fn omission(context: &Context<'_>, unwrap: Unwrap<'_>) -> Option<Label> {

@@ -108,6 +108,7 @@ fn of_parameter(place: Place<'_>, ty: Ty) -> Option<Sender> {
     if is_service
         && is_envelope(function, ty)
         && !is_ever_left_out(place)
+        && !is_declared_optional(place)
         && has_own_client(function, ty.arg(0))
     {
         return Some(Sender::Program);
@@ -137,6 +138,14 @@ fn has_own_client(handler: Func<'_>, request: Ty) -> bool {
     let mut clients = handler.program.functions_in_order().filter(builds_it);
     clients.any(|client| {
         client.id != handler.id && client.written_calls().any(|call| call.name == handler.name())
+    })
+}
+
+/// A message in another is always an `Option`, but a text or a number only if the schema says so.
+fn is_declared_optional(Place { function, path }: Place<'_>) -> bool {
+    path.steps.last().and_then(|step| step.field_id()).is_some_and(|field| {
+        let payload = function.types.of_field(field).arg(0);
+        [Ty::NUMBER, Ty::BOOL].contains(&payload) || function.types.is_text(payload)
     })
 }
 

@@ -4,7 +4,7 @@ use sharecheck_analyzer::facts::concurrency::Access;
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::facts::waits::{Origin, WaitKind, serving_loop};
 use sharecheck_analyzer::flow::{
-    EventId, EventKind, Path, RegionId, Root, Value, ValueId, ValueKind,
+    Event, EventId, EventKind, Path, RegionId, Root, Value, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::{Func, Site};
@@ -48,6 +48,7 @@ pub fn has_room(context: &Context<'_>, waiter: Waiter<'_>) -> bool {
             all.iter()
                 .all(|&it| has_room_for_a_list(context, it) || has_room_for_each_send(context, it))
                 || is_the_only_send(context, waiter, &all)
+                || all.iter().all(|&it| is_first_send(context, waiter, it))
         })
 }
 
@@ -74,6 +75,32 @@ fn is_the_only_send(context: &Context<'_>, waiter: Waiter<'_>, channels: &[Origi
     uses_up_owner
         && loops_around(sender, site.event).next().is_none()
         && channels.iter().all(has_one_send)
+}
+
+/// The channel has just been made, with room, and nothing has had its sender since.
+fn is_first_send(context: &Context<'_>, waiter: Waiter<'_>, channel: Origin) -> bool {
+    let (Some((maker, size)), send) = (capacity(context, channel), waiter.wait.site()) else {
+        return false;
+    };
+    if send.function != maker.id {
+        return false;
+    }
+    let (made, end) = (maker.values[size].at, maker.path(waiter.wait.what.subject));
+    let Event { region, expr, .. } = maker.events[send.event];
+    let is_earlier_clone = |it: &Value| {
+        it.path.original() == end && matches!(it.kind, ValueKind::Clone(_)) && it.at < send.event
+    };
+    let has_sender = |(event, details): (EventId, &Event)| {
+        (made..send.event).contains(&event)
+            && !maker.contains(expr, details.expr)
+            && maker.arguments(event).iter().any(|&it| maker.path(it) == end)
+    };
+    matches!(maker.values[size].kind, ValueKind::Literal(Literal::Int(1..)))
+        && maker.events[made].region == region
+        && !end.is_outer()
+        && !end.is_copy()
+        && !maker.values.iter().any(is_earlier_clone)
+        && !maker.live_events().any(has_sender)
 }
 
 /// A capacity of `items.len()` is mostly chosen so that no send waits.

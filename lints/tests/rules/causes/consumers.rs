@@ -99,3 +99,25 @@ fn an_adaptor_of_the_future_sees_the_error_that_ends_it() {
         ));
     }
 }
+
+#[test]
+fn the_first_send_on_a_new_channel_finds_room() {
+    for (earlier, marker) in
+        [("", "//~pedantic wait_under_lock"), ("orders.send(0).await;", "//~ wait_under_lock")]
+    {
+        assert_marked(&format!(
+            "use tokio::sync::{{Mutex, mpsc}};
+            pub async fn open(tables: std::sync::Arc<Mutex<Vec<mpsc::Sender<u8>>>>) {{
+                let (orders, mut kitchen) = mpsc::channel(1);
+                {earlier}
+                let mut all = tables.lock().await;
+                orders.send(1).await; {marker}
+                all.push(orders.clone());
+                drop(all);
+                tokio::spawn(async move {{
+                    while let Some(_) = kitchen.recv().await {{ tables.lock().await.pop(); }}
+                }});
+            }}"
+        ));
+    }
+}

@@ -51,3 +51,18 @@ fn a_filter_or_a_method_can_use_the_elements_that_the_index_ranges_over() {
         ));
     }
 }
+
+#[test]
+fn a_helper_can_grow_the_indexed_field() {
+    for (fit, marker) in [("fit(&mut table.heights, rows);", ""), ("", "//~ mismatched_index")] {
+        assert_marked(&format!(
+            "pub struct Table {{ widths: Vec<u8>, heights: Vec<u8> }}
+            fn fit(list: &mut Vec<u8>, rows: usize) {{ list.resize(rows, 0); }}
+            pub fn reset(table: &mut Table) {{
+                let rows = table.widths.len();
+                {fit}
+                for row in 0..rows {{ table.heights[row] = 1; }} {marker}
+            }}"
+        ));
+    }
+}

@@ -154,7 +154,7 @@ fn what_another_function_demands_says_nothing_of_a_request() {
         format!(
             "#[derive(serde::Deserialize)]
             pub struct Invite {{ notify: bool, mail: Option<u32> }}
-            pub fn send(invite: Invite) -> Result<u32, ()> {{ Ok(invite.mail.ok_or(())?) }}
+            pub fn send(invite: Invite) -> Result<(), ()> {{ invite.mail.ok_or(())?; Ok(()) }}
             pub fn update({attribute}) {{
                 if !invite.notify {{ return; }}
                 invite.mail.unwrap(); {marker}

@@ -174,10 +174,11 @@ fn a_request_is_the_programs_own_if_the_workspace_makes_that_call() {
     let text = |call, ballot, marker| {
         format!(
             "#[derive(prost::Message)]
-            pub struct Vote {{ #[prost(message, optional, tag = \"1\")] pub ballot: Option<u32> }}
+            pub struct Vote {{ #[prost(message, optional, tag = \"1\")] pub ballot: Option<Id> }}
+            pub struct Id(u32);
             pub struct Node;
             impl generated::Peer for Node {{
-                async fn vote(&self, request: tonic::Request<Vote>) -> u32 {{
+                async fn vote(&self, request: tonic::Request<Vote>) -> Id {{
                     request.into_inner().ballot.unwrap() {marker} unchecked_optional
                 }}
             }}
@@ -186,9 +187,9 @@ fn a_request_is_the_programs_own_if_the_workspace_makes_that_call() {
             }}"
         )
     };
-    assert_marked(&text("vote", "Some(1)", "//~pedantic"));
+    assert_marked(&text("vote", "Some(Id(1))", "//~pedantic"));
     assert_marked(&text("vote", "None", "//~"));
-    assert_marked(&text("log", "Some(1)", "//~"));
+    assert_marked(&text("log", "Some(Id(1))", "//~"));
 }
 
 const JOB: &str = "#[derive(serde::Deserialize)]
@@ -283,7 +284,7 @@ fn only_the_branch_of_a_flag_may_stand_in_for_a_check() {
             if link.is_secure { link.key.unwrap(); } //~pedantic unchecked_optional
             Ok(link.port.unwrap()) //~ unchecked_optional
         }
-        pub fn parts(link: &Link) -> Result<u32, ()> {
+        pub fn check(link: &Link) -> Result<u32, ()> {
             Ok(link.key.ok_or(())? + link.port.ok_or(())?)
         }",
     );
@@ -657,4 +658,50 @@ fn what_main_finds_missing_and_goes_on_without_is_not_needed_to_start() {
     assert_marked(&text("", "//~pedantic unchecked_optional"));
     let warning = "if secret.data.is_none() { eprintln!(\"empty\"); }";
     assert_marked(&text(warning, "//~ unchecked_optional"));
+}
+
+#[test]
+fn a_second_stop_does_not_get_past_another_option_that_the_first_has_taken() {
+    for (rest, marker) in [
+        ("{ self.key.take().unwrap(); }", ""),
+        ("{} self.key.take().unwrap();", "//~ unchecked_optional"),
+    ] {
+        assert_marked(&format!(
+            "pub struct Ride {{ engine: Option<u8>, key: Option<String> }}
+            impl Ride {{
+                pub fn stop(&mut self) {{
+                    if let Some(_) = self.engine.take() {rest} {marker}
+                }}
+            }}"
+        ));
+    }
+}
+
+#[test]
+fn a_pod_has_its_name_through_a_getter_too() {
+    assert_marked(
+        "use kube::runtime::reflector::Lookup;
+        pub fn name(pod: &k8s_openapi::api::core::v1::Pod) -> String {
+            pod.name().unwrap().into()
+        }",
+    );
+}
+
+#[test]
+fn a_setting_that_was_looked_up_may_go_with_another_that_is_there() {
+    for (test, marker) in [
+        ("let Some(_) = self.host", "//~pedantic unchecked_optional"),
+        ("outside::is_open()", "//~ unchecked_optional"),
+    ] {
+        assert_marked(&format!(
+            "pub struct Login {{ pub host: Option<String>, pub key: Option<String> }}
+            impl Login {{
+                fn connect(&self) {{ if {test} {{ self.key.as_ref().unwrap(); }} }} {marker}
+            }}
+            pub fn connect(all: &std::collections::HashMap<String, String>) {{
+                let (host, key) = (all.get(\"host\").cloned(), all.get(\"key\").cloned());
+                Login {{ host, key }}.connect();
+            }}"
+        ));
+    }
 }

@@ -376,3 +376,22 @@ fn a_buffer_that_is_put_back_can_move_and_a_guard_of_one_round_ends_before_the_j
         }",
     );
 }
+
+#[test]
+fn the_text_of_a_kept_string_stays_where_it_is_unless_that_string_grows() {
+    let grow = "pub fn mark(&self) { self.0.borrow_mut()[0].push('*'); }";
+    for (other, marker) in [("", ""), (grow, "//~ guarded_data_escape")] {
+        assert_marked(&format!(
+            "pub struct Words(std::cell::RefCell<Vec<String>>);
+            impl Words {{
+                pub fn add(&self, word: String) {{ self.0.borrow_mut().push(word); }}
+                pub fn word<'a>(&'a self, index: usize) -> &'a str {{
+                    let words = self.0.borrow();
+                    let word = words.get(index).unwrap();
+                    unsafe {{ std::mem::transmute::<&str, &'a str>(word.as_str()) }} {marker}
+                }}
+                {other}
+            }}"
+        ));
+    }
+}

@@ -4,6 +4,7 @@ use crate::support::check::findings;
 use crate::support::markers::{assert_marked, assert_markers};
 use crate::support::sources::Sources;
 
+const PEDANTIC: &str = "//~pedantic unchecked_optional";
 const FOUND: &str = "//~ unchecked_optional";
 
 fn assert_port(marker: &str, rest: &str) {
@@ -274,4 +275,125 @@ fn the_getter_of_an_oci_spec_gives_the_option_itself() {
             spec.annotations().as_ref().unwrap().len() //~ unchecked_optional
         }",
     );
+}
+
+#[test]
+fn a_pass_that_only_judges_the_fields_that_are_there_demands_none() {
+    for (check, marker) in [
+        ("if let Some(code) = &stop.code { code.parse::<u8>().map_err(drop)?; }", FOUND),
+        (
+            "if let Some(code) = &stop.code { code.parse::<u8>().ok(); } else { return Err(()); }",
+            "",
+        ),
+        ("if stop.code.is_some() { continue; } return Err(());", ""),
+    ] {
+        assert_marked(&format!(
+            "#[derive(serde::Deserialize)]
+            pub struct Stop {{ code: Option<String> }}
+            #[derive(serde::Deserialize)]
+            pub struct Route {{ stops: Vec<Stop> }}
+            fn inspect(route: &Route) -> Result<(), ()> {{
+                for stop in &route.stops {{ {check} }}
+                Ok(())
+            }}
+            fn print(stop: &Stop) {{ stop.code.as_ref().unwrap(); }} {marker}
+            pub fn drive(route: &Route) -> Result<(), ()> {{
+                inspect(route)?;
+                for stop in &route.stops {{ print(stop); }}
+                Ok(())
+            }}"
+        ));
+    }
+}
+
+/// `helper` is given a `Trip`, and what follows `test` unwraps its `driver`.
+fn assert_helper(helper: &str, test: &str, marker: &str) {
+    assert_marked(&format!(
+        "#[derive(serde::Deserialize)]
+        pub struct Trip {{ driver: Option<String>, bus: Option<u8>, tram: Option<u8>, seats: u8 }}
+        {helper}
+        pub async fn name(trip: &Trip) -> Result<usize, ()> {{
+            {test}
+            Ok(trip.driver.as_ref().unwrap().len()) {marker}
+        }}"
+    ));
+}
+
+#[test]
+fn the_answer_inside_a_result_tells_which_checks_have_run() {
+    let helper = "fn is_full(trip: &Trip) -> Result<bool, ()> {
+        if trip.seats > 0 { return Ok(false); }
+        if trip.driver.is_none() { return Err(()); }
+        Ok(true)
+    }";
+    assert_helper(helper, "if !is_full(trip)? { return Ok(0); }", "");
+    assert_helper(helper, "if is_full(trip)? { return Ok(0); }", FOUND);
+}
+
+#[test]
+fn a_helper_checks_nothing_if_any_option_will_do_or_if_it_passes_the_option_on() {
+    let helper = "fn is_planned(it: &Trip) -> bool {
+        it.driver.is_some() || it.bus.is_some() || it.tram.is_some() || it.seats > 0
+    }";
+    assert_helper(helper, "if !is_planned(trip) { return Ok(0); }", FOUND);
+    let helper = "fn book(trip: &Trip) -> Result<(), ()> {
+        let driver = match &trip.driver { Some(it) => Some(it.len()), None => None };
+        depot::book(driver)?;
+        Ok(())
+    }";
+    assert_helper(helper, "book(trip)?;", FOUND);
+}
+
+#[test]
+fn a_future_that_never_ends_checks_nothing_for_the_one_beside_it() {
+    assert_marked(
+        "#[derive(serde::Deserialize)]
+        pub struct Trip { driver: Option<String>, seats: u8 }
+        async fn watch(trip: &Trip) { loop { depot::report(trip.seats).await; } }
+        async fn greet(trip: &Trip) { trip.driver.as_ref().unwrap(); } //~ unchecked_optional
+        pub async fn go(trip: &Trip) { tokio::join!(watch(trip), greet(trip)); }",
+    );
+}
+
+#[test]
+fn only_a_function_that_may_be_a_validator_speaks_for_a_field_elsewhere() {
+    for (other, marker) in [
+        (
+            "fn admit(it: &Trip) -> Result<(), ()> { it.driver.as_ref().ok_or(())?; Ok(()) }",
+            PEDANTIC,
+        ),
+        ("fn badge(it: &Trip) -> Result<String, ()> { Ok(it.driver.clone().ok_or(())?) }", FOUND),
+    ] {
+        assert_marked(&format!(
+            "#[derive(serde::Deserialize, serde::Serialize)]
+            pub struct Trip {{ driver: Option<String> }}
+            pub fn sample() -> Trip {{ Trip {{ driver: Some(String::new()) }} }}
+            pub {other}
+            pub fn name(trip: Trip) -> String {{ trip.driver.unwrap() }} {marker}"
+        ));
+    }
+}
+
+#[test]
+fn a_text_that_a_schema_calls_optional_may_be_missing_from_the_programs_own_request() {
+    for (field, marker) in [("note", FOUND), ("seat", PEDANTIC)] {
+        assert_marked(&format!(
+            "#[derive(prost::Message)]
+            pub struct Seat {{ #[prost(uint32, tag = \"1\")] pub row: u32 }}
+            #[derive(prost::Message)]
+            pub struct BookRequest {{
+                #[prost(string, optional, tag = \"1\")] pub note: Option<String>,
+                #[prost(message, optional, tag = \"2\")] pub seat: Option<Seat>,
+            }}
+            pub async fn ask(mut client: outside::Client, note: String, seat: Seat) {{
+                client.book(BookRequest {{ note: Some(note), seat: Some(seat) }}).await;
+            }}
+            pub struct Office;
+            impl outside::Booking for Office {{
+                async fn book(&self, request: tonic::Request<BookRequest>) {{
+                    request.into_inner().{field}.unwrap(); {marker}
+                }}
+            }}"
+        ));
+    }
 }

@@ -9,6 +9,7 @@ use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
 use sharecheck_analyzer::types::Head;
+use sharecheck_analyzer::types::Ty;
 
 use super::{Proof, Prover};
 use crate::rules::unchecked_optional::calls::{self, Outcome};
@@ -110,7 +111,7 @@ impl<'a> Prover<'a> {
     }
 
     /// For the success of a call that depends on the option: whether its body can say more, or it
-    /// only gets a text or a number that has been made with a fallback.
+    /// only gets a text or a number that has been made with a fallback, or another option.
     fn is_no_plain_test(&mut self, place: Place<'a>, value: ValueId, test: Test) -> bool {
         let function = place.function;
         let source = input::awaited_call(function, function.first_source(value));
@@ -126,6 +127,7 @@ impl<'a> Prover<'a> {
         let is_plain = |given: ValueId| {
             let head = function.ty(given).without_refs().head();
             [Head::Number, Head::Model(known.text), Head::Model(known.string)].contains(&head)
+                || head == Head::Model(known.option) && !place.is(given)
         };
         arguments.iter().all(|&given| is_plain(given) || !self.mentions(place, given))
     }
@@ -141,10 +143,18 @@ impl<'a> Prover<'a> {
         {
             return self.predicate_implies(place, result, test);
         }
-        if function.called_function(call).is_none() {
+        let Some(callee) = function.called_function(call) else {
             return Proof::possible_if(calls::unseen_call_may_check(place, call, test));
-        }
+        };
+        let is_wrapped = callee.output() != Ty::BOOL && callee.output().payload() == Ty::BOOL;
         let outcome = match test {
+            Test::True | Test::False
+                if is_wrapped
+                    && function.ty(value) == Ty::BOOL
+                    && function.method_behind(value).is_none() =>
+            {
+                Outcome::Answered(test == Test::True)
+            }
             Test::True | Test::Present => Outcome::Succeeded,
             _ => Outcome::Failed,
         };
@@ -236,13 +246,14 @@ fn is_in_other_part(first: Path, second: Path) -> bool {
     first.root == second.root && !first.starts_with(second) && !second.starts_with(first)
 }
 
-/// Whether a condition is `a.is_some() || b.is_some()`, and nothing else looks at the other option.
+/// Whether a condition is `a.is_some() || b.is_some() || …`, and nothing else looks at `b`.
 fn is_met_by_other_option(place: Place<'_>, condition: ValueId) -> bool {
     let function = place.function;
-    let ValueKind::Binary(BinaryOp::Or, left, right) = function.values[condition].kind else {
-        return false;
+    let halves = |it: ValueId| match function.values[it].kind {
+        ValueKind::Binary(BinaryOp::Or, left, right) => Some([left, right]),
+        _ => None,
     };
-    [left, right].into_iter().any(|side| {
+    std::iter::successors(halves(condition), |&[left, _]| halves(left)).flatten().any(|side| {
         let ValueKind::Present { of, .. } = function.values[side].kind else { return false };
         let other = function.path(of).original();
         let mut later = function.values[condition.index()..].iter();

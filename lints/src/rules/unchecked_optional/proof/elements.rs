@@ -123,11 +123,17 @@ fn may_decide(Place { function, path }: Place<'_>, test: OptionTest, event: Even
     // A call such as `retain` is recorded before its closure runs.
     let between = pass.first.index().saturating_sub(1)..event.index();
     spend(between.len());
-    between.map(EventId::new).any(|at| match function.events[at].kind {
+    let decides = |&at: &EventId| match function.events[at].kind {
         EventKind::Exit { kind, .. } => !matches!(kind, Exit::Break(_)),
         _ => {
             function.modelled(at).is_some_and(is_assertion)
                 || function.effects_at(at).iter().any(changes_collection)
         }
-    })
+    };
+    // What becomes of the elements that have the field says nothing of the others.
+    let is_for_those_with_it = |at: EventId| {
+        let mut outcomes = function.conditions(at).filter_map(|(it, ..)| function.outcome_at(it));
+        outcomes.any(|(it, is_there)| is_there && function.path(it).original() == test.tested)
+    };
+    between.map(EventId::new).filter(decides).any(|at| !is_for_those_with_it(at))
 }

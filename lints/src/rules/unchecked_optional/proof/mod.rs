@@ -312,7 +312,10 @@ impl<'a> Prover<'a> {
 
     pub fn returns_prove(&mut self, place: Place<'a>, outcome: Outcome) -> bool {
         let function = place.function;
-        if !function.values.iter().any(|value| may_lead_to(value.path, place.path)) {
+        // One that never returns is at work beside what follows it, as in a `join!`.
+        if function.returns().next().is_none()
+            || !function.values.iter().any(|value| may_lead_to(value.path, place.path))
+        {
             return false;
         }
         let test = outcome.test_of(function.output());
