@@ -13,8 +13,9 @@ TEST_PATH = re.compile(
 VENDORED_PATH = re.compile(r"(^|/)(vendor(ed)?|third[_-]party)/")
 TEST_CODE = re.compile(r"^.*(cfg\((all\(|any\()?test|#\[(tokio::)?test)", re.MULTILINE)
 TEST_MODULE = re.compile(r"#\[cfg\((?:any\()?test.*\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod (\w+);")
-GENERATED = re.compile(r"@generated|DO NOT EDIT|[Gg]enerated by")
-HEADER_LENGTH = 500
+GENERATED = re.compile(r"@generated|DO NOT EDIT|[Gg]enerated by|is automatically generated")
+# With room for a licence.
+HEADER_LENGTH = 1000
 
 NO_CODE = re.compile(
     r"""//[^\n]*|/\*.*?\*/|\br(\#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\[^']+|\\'|[^'\\])'""", re.DOTALL

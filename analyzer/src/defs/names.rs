@@ -198,6 +198,15 @@ impl Resolver<'_, '_> {
         })
     }
 
+    /// As `collections` is in a crate that stands in for std with `pub use std::*`.
+    fn module_of_std_through_glob(&self, module: ModuleId, name: Symbol) -> Option<Res> {
+        let std = ItemPath::root(Symbol::from("std"));
+        let mut globs = self.defs.modules[module].globs.iter();
+        let is_std = |krate| self.dependency(module, krate) == Res::Outside(std);
+        let has_glob = globs.any(|(_, path, _)| matches!(path.segments[..], [it] if is_std(it)));
+        (has_glob && names::MODULES_OF_STD.contains(&name)).then(|| Res::Outside(std.child(name)))
+    }
+
     /// A type that nothing else explains, in a module that imports outside data by glob.
     fn data_through_glob(&mut self, module: ModuleId, name: Symbol) -> Option<Res> {
         let module = self.named_module(module);
@@ -242,6 +251,7 @@ impl Resolver<'_, '_> {
                         self.defs.modules[module].generated.then(|| Self::generated_item(name))
                     })
                     .or_else(|| self.data_through_glob(module, name))
+                    .or_else(|| self.module_of_std_through_glob(module, name))
             }
             Res::Adt(id) => self.defs.variant(id, name).map(|index| Res::Variant(id, index)),
             Res::Outside(path) => Some(self.defs.outside(path.child(name))),

@@ -179,8 +179,13 @@ impl Builder<'_, '_> {
         if !self.state.held.is_empty()
             && let Some((tested, is_present)) = self.flow.outcome(value, test)
         {
+            // A copy of the payload is missing only if the original is.
+            let flow = &self.flow;
+            let first = flow.with_same_outcome(tested).last();
             let through_refs =
-                self.flow.sources(tested).take_while(|&v| self.path(v) == self.path(tested));
+                [tested].into_iter().chain(if is_present { None } else { first }).flat_map(|it| {
+                    flow.sources(it).take_while(move |&v| flow.path(v) == flow.path(it))
+                });
             for source in through_refs.collect::<super::Values>() {
                 match self.ty(source).class().wraps() {
                     true if is_present => self.assume_moved_into(source),

@@ -154,8 +154,20 @@ pub const KEEP_THE_PAYLOAD: Names =
     Names(&["unwrap", "expect", "context", "map_err", "with_context"]);
 /// Methods of a list whose last argument is an element.
 pub const FILL_WITH_CLONES: Names = Names(&["resize", "fill"]);
-/// The module of std and of tokio that has the locks, and the modules inside it.
+/// The module with the locks, the modules of std that the tables describe, and those in `sync`.
 pub const SYNC_MODULE: &str = "sync";
+pub const MODULES_OF_STD: Names = Names(&[
+    "boxed",
+    "cell",
+    "collections",
+    "mem",
+    "ptr",
+    "rc",
+    "string",
+    SYNC_MODULE,
+    "thread",
+    "vec",
+]);
 pub const MODULES_OF_SYNC: Names = Names(&["atomic", "mpsc", "oneshot", "broadcast", "watch"]);
 pub const LEAVING_NO_ITEM_OUT: Names = Names(&["iter", "iter_mut", "enumerate", "rev"]);
 pub const UNWRAP_OR_A_VALUE: Names = Names(&["unwrap_or", "unwrap_or_default"]);

@@ -264,3 +264,17 @@ fn a_search_by_hand_proves_what_it_has_tested() {
     assert_job(&text("job.size.is_some()", ""));
     assert_job(&text("vendor::is_due()", "//~ unchecked_optional"));
 }
+
+#[test]
+fn a_module_that_stands_in_for_std_has_its_modules() {
+    assert_marked(
+        "pub mod portable { pub use std::*; }
+        use portable::{collections::HashMap, sync::{Arc, Mutex}};
+        pub struct Atlas { towns: Arc<Mutex<HashMap<u8, u8>>> }
+        impl Atlas {
+            pub fn towns(&self) -> Arc<Mutex<HashMap<u8, u8>>> {
+                self.towns.clone() //~ exposed_locked_collection
+            }
+        }",
+    );
+}

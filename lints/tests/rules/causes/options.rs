@@ -705,3 +705,18 @@ fn a_setting_that_was_looked_up_may_go_with_another_that_is_there() {
         ));
     }
 }
+
+#[test]
+fn the_abort_of_a_procedural_macro_does_not_return() {
+    for (name, marker) in
+        [("abort_call_site", ""), ("emit_call_site_warning", "//~ unchecked_optional")]
+    {
+        assert_marked(&format!(
+            "pub struct Item {{ body: Option<String> }}
+            pub fn expand(item: Item) -> String {{
+                if item.body.is_none() {{ proc_macro_error::{name}!(\"no body\") }}
+                item.body.unwrap() {marker}
+            }}"
+        ));
+    }
+}

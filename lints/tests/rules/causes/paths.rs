@@ -685,3 +685,29 @@ fn the_one_impl_in_view_does_not_answer_for_a_trait_object() {
         }",
     );
 }
+
+#[test]
+fn an_entry_that_is_passed_in_some_and_a_copy_of_a_missed_lookup_rule_a_relock_out() {
+    assert_marked(
+        "pub struct Poll(dashmap::DashMap<u8, u32>);
+        impl Poll {
+            fn count(&self, known: Option<&u32>) -> u32 {
+                match known { Some(it) => *it, None => *self.0.get(&0).unwrap() }
+            }
+            pub fn given(&self) -> u32 {
+                let votes = self.0.entry(0).or_default();
+                self.count(Some(&votes))
+            }
+            pub fn not_given(&self) -> u32 {
+                let _votes = self.0.entry(0).or_default();
+                self.count(None) //~ double_lock
+            }
+            pub fn missed(&self) -> Option<u32> {
+                self.0.get(&0).as_deref().cloned().or_else(|| self.0.insert(0, 1))
+            }
+            pub fn hit(&self) -> Option<u32> {
+                self.0.get(&0).as_deref().cloned().and_then(|_| self.0.insert(0, 1)) //~ double_lock
+            }
+        }",
+    );
+}

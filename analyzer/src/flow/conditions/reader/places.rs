@@ -63,6 +63,13 @@ impl Reader<'_> {
                     }
                 };
             }
+            // A change of the payload, whose path it shares, leaves a `Some` what it is.
+            if subject.steps.is_empty()
+                && flow.written_as(id) == Some(Constant::Present(true))
+                && !flow.bindings.iter().any(|it| it.value == id)
+            {
+                return Traced::Made(subject);
+            }
             let part = self.as_part(id);
             if (part.is_none() || flow.notes.changeable.contains(&id))
                 && let Some(changed) = self.read_changed(&subject, answers)
