@@ -200,11 +200,14 @@ impl Resolver<'_, '_> {
 
     /// As `collections` is in a crate that stands in for std with `pub use std::*`.
     fn module_of_std_through_glob(&self, module: ModuleId, name: Symbol) -> Option<Res> {
+        if !names::MODULES_OF_STD.contains(&name) {
+            return None;
+        }
         let std = ItemPath::root(Symbol::from("std"));
         let mut globs = self.defs.modules[module].globs.iter();
         let is_std = |krate| self.dependency(module, krate) == Res::Outside(std);
         let has_glob = globs.any(|(_, path, _)| matches!(path.segments[..], [it] if is_std(it)));
-        (has_glob && names::MODULES_OF_STD.contains(&name)).then(|| Res::Outside(std.child(name)))
+        has_glob.then(|| Res::Outside(std.child(name)))
     }
 
     /// A type that nothing else explains, in a module that imports outside data by glob.

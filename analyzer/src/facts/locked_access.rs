@@ -2,6 +2,7 @@
 
 use super::accessors::Accessor;
 use super::concurrency::Access;
+use crate::base::spend;
 use crate::flow::{EventId, GuardId, Key, Path, ValueId, ValueKind};
 use crate::models::{LockKind, names};
 use crate::program::Func;
@@ -51,6 +52,13 @@ impl LockedAccess {
             .find(|path| path.lock() == Some(guard.lock))?;
         let data = accessor.rebase(touched);
         Some(Self { event: call, data, lock, kind: guard.kind, acquisition: call, guard: None })
+    }
+
+    /// All that is written between the acquisition and the access, also in branches, in order.
+    pub fn events_since_locking(self) -> impl Iterator<Item = EventId> {
+        let between = self.acquisition.index()..self.event.index();
+        spend(between.len());
+        between.map(EventId::new)
     }
 
     /// What surely happens between the acquisition and the access, latest first.

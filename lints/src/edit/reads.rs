@@ -1,6 +1,7 @@
 //! Tells the uses of a place that are known to only read it.
 
 use sharecheck_analyzer::base::Range;
+use sharecheck_analyzer::flow::ValueId;
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, LocalId, MacroCall, MethodCall, Pat};
@@ -8,6 +9,10 @@ use sharecheck_analyzer::types::{CallSite, Head, Method, Ty};
 
 use super::replace;
 use crate::finding::Edit;
+
+pub fn spelling(function: Func<'_>, value: ValueId) -> &str {
+    function.text(function.values[value].expr)
+}
 
 pub fn parent_of(function: Func<'_>, expr: ExprId) -> Option<(ExprId, &ExprKind)> {
     function.body.exprs_around(expr).next()

@@ -79,11 +79,7 @@ impl<'a> Ending<'a> {
 
 /// Whether the function that starts the task of an event keeps a guard until that task is over.
 pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) -> bool {
-    let thread = function.thread(event);
-    let starts_it = |it: &Event| matches!(it.kind, EventKind::Spawn { task, .. } if task == thread);
-    let Some((spawn, _)) = function.live_events().find(|(_, it)| starts_it(it)) else {
-        return false;
-    };
+    let Some(spawn) = function.spawn_of(function.thread(event)) else { return false };
     let Some(ending) = Ending::of(function, spawn) else { return false };
     let is_exposed = |(at, details): (EventId, &Event)| {
         // The task still runs during the join that ends it.

@@ -181,11 +181,11 @@ impl Builder<'_, '_> {
         {
             // A copy of the payload is missing only if the original is.
             let flow = &self.flow;
-            let first = flow.with_same_outcome(tested).last();
-            let through_refs =
-                [tested].into_iter().chain(if is_present { None } else { first }).flat_map(|it| {
-                    flow.sources(it).take_while(move |&v| flow.path(v) == flow.path(it))
-                });
+            let original =
+                if is_present { None } else { flow.with_same_outcome(tested).skip(1).last() };
+            let through_refs = std::iter::once(tested).chain(original).flat_map(|it| {
+                flow.sources(it).take_while(move |&v| flow.path(v) == flow.path(it))
+            });
             for source in through_refs.collect::<super::Values>() {
                 match self.ty(source).class().wraps() {
                     true if is_present => self.assume_moved_into(source),

@@ -154,8 +154,9 @@ pub const KEEP_THE_PAYLOAD: Names =
     Names(&["unwrap", "expect", "context", "map_err", "with_context"]);
 /// Methods of a list whose last argument is an element.
 pub const FILL_WITH_CLONES: Names = Names(&["resize", "fill"]);
-/// The module with the locks, the modules of std that the tables describe, and those in `sync`.
+/// The module of std and of tokio that has the locks.
 pub const SYNC_MODULE: &str = "sync";
+/// Those that the tables describe.
 pub const MODULES_OF_STD: Names = Names(&[
     "boxed",
     "cell",

@@ -1,6 +1,5 @@
 //! An unwrap or an index that panics if the data has shrunk since it was looked at.
 
-use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, StaleUse, entry_key};
 use sharecheck_analyzer::facts::removers::{Needed, remover_of};
@@ -166,9 +165,6 @@ pub fn clear(lines: &std::sync::Mutex<Vec<u8>>) {
 
 fn is_filled(function: Func<'_>, Assumption { access, key, .. }: Assumption) -> bool {
     let is_data = |target| function.path(target) == access.data;
-    // Also in a branch, since that as a rule fills what it has found empty.
-    let since = access.acquisition.index()..access.event.index();
-    spend(since.len());
     let fills = |&event: &EventId| match function.events[event].kind {
         EventKind::Assign { target, value, .. } => {
             is_data(target)
@@ -187,7 +183,8 @@ fn is_filled(function: Func<'_>, Assumption { access, key, .. }: Assumption) -> 
             is_data(call.target) && (adds || call.actions.contains(Actions::FILLS))
         }),
     };
-    since.map(EventId::new).filter(fills).any(|event| function.precedes(event, access.event))
+    // Also in a branch, since that as a rule fills what it has found empty.
+    access.events_since_locking().filter(fills).any(|event| function.precedes(event, access.event))
 }
 
 pub static INDEX_FROM_CURRENT_DATA: Veto = Veto {

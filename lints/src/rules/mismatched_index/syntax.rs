@@ -1,9 +1,11 @@
 //! What the rule reads from the way a loop is written.
 
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, Path, Region, ValueId};
+use sharecheck_analyzer::flow::{EventId, Path, Region};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
+
+pub use crate::edit::reads::spelling;
 
 /// What stands before the brackets, if the event is written with them.
 pub fn indexed_expr(function: Func<'_>, event: EventId) -> Option<ExprId> {
@@ -48,8 +50,4 @@ pub fn filters_by_elements(function: Func<'_>, event: EventId, collection: Path)
         _ => None,
     });
     bodies.any(|body| mentions(function, body, collection, function.events[event].expr))
-}
-
-pub fn spelling(function: Func<'_>, value: ValueId) -> &str {
-    function.text(function.values[value].expr)
 }

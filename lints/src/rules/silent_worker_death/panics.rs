@@ -220,10 +220,7 @@ impl<'a> Panic<'a> {
         let outline = |it| (function.path(it), function.ty(it).pointee());
         let Some(list) = view.unwrap_or(end).receiver.map(outline) else { return false };
         let is_found_filled = |&(_, value, test): &(EventId, ValueId, Test)| {
-            let (value, is_empty) = match function.values[value].kind {
-                ValueKind::Not(of) => (of, test == Test::False),
-                _ => (value, test == Test::True),
-            };
+            let (value, is_empty) = without_not(function, value, test);
             function.producer(value, Actions::INSPECTS).is_some_and(|asked| {
                 !is_empty && asked.name == names::IS_EMPTY && outline(asked.target) == list
             })
@@ -261,10 +258,7 @@ impl<'a> Panic<'a> {
         };
         let Some(wanted) = question(self.cause, names::CUTTING_AT_A_PATTERN) else { return false };
         function.conditions(self.event).any(|(_, value, test)| {
-            let (value, holds) = match function.values[value].kind {
-                ValueKind::Not(of) => (of, test == Test::False),
-                _ => (value, test == Test::True),
-            };
+            let (value, holds) = without_not(function, value, test);
             holds && question(value, names::FINDING_A_PATTERN) == Some(wanted)
         })
     }
@@ -287,5 +281,13 @@ impl<'a> Panic<'a> {
         let Self { function, event, is_unwrap, .. } = self;
         let span = if is_unwrap { function.call_span(event) } else { function.event_span(event) };
         Label::new(span, "one bad item panics here")
+    }
+}
+
+/// What a condition asks behind its `!`, and whether the test has found that true.
+fn without_not(function: Func<'_>, value: ValueId, test: Test) -> (ValueId, bool) {
+    match function.values[value].kind {
+        ValueKind::Not(of) => (of, test == Test::False),
+        _ => (value, test == Test::True),
     }
 }

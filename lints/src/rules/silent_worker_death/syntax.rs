@@ -6,6 +6,7 @@ use sharecheck_analyzer::program::{Func, WrittenCall};
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
 
 use crate::edit::reads;
+pub use crate::edit::reads::spelling;
 
 /// Whether a panic is written as `panic!` or `assert!`, rather than `unreachable!` or the like.
 pub fn is_rejection(function: Func<'_>, panic: EventId) -> bool {
@@ -44,8 +45,4 @@ pub fn bytes_turned_into_array(function: Func<'_>, verdict: ValueId) -> Option<V
     (call.name == names::TRY_INTO
         && matches!(function.body.kind(index), ExprKind::Range { end: Some(_), .. }))
     .then(|| function.value_of(base))
-}
-
-pub fn spelling(function: Func<'_>, value: ValueId) -> &str {
-    function.text(function.values[value].expr)
 }

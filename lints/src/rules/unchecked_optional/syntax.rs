@@ -7,6 +7,8 @@ use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind, Literal, TypeRef};
 use sharecheck_analyzer::types::{Ty, TypeScope};
 
+pub use crate::edit::reads::spelling;
+
 #[derive(Clone, Copy)]
 pub struct WrittenCall {
     pub name: &'static str,
@@ -50,10 +52,6 @@ pub fn is_protobuf_option(defs: &Defs<'_>, field: FieldId) -> bool {
 pub fn plain_method_behind(function: Func<'_>, value: ValueId) -> Option<(ValueId, &'static str)> {
     let call = function.body.method(function.values[value].expr)?;
     call.args.is_empty().then(|| (function.value_of(call.receiver), call.name.as_str()))
-}
-
-pub fn spelling(function: Func<'_>, value: ValueId) -> &str {
-    function.text(function.values[value].expr)
 }
 
 /// As `fields.remove("realm")` is.

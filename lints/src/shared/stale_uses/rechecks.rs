@@ -1,6 +1,5 @@
 //! The ways in which the second step looks at the data again before it acts.
 
-use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::LockedAccess;
 use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId};
@@ -56,7 +55,7 @@ fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
         let leads_here = |from| function.precedes(from, access.event);
         function.predecessors(event).any(leads_here) && !leads_here(event)
     };
-    events_since_locking(access).any(|event| {
+    access.events_since_locking().any(|event| {
         tests_data(event) && (function.dominates(event, access.event) || turns_away(event))
     })
 }
@@ -71,12 +70,6 @@ fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) 
         && !function
             .written_calls()
             .any(|it| it.name == names::FILTER && it.receiver == Some(tested))
-}
-
-fn events_since_locking(access: LockedAccess) -> impl Iterator<Item = EventId> {
-    let between = access.acquisition.index()..access.event.index();
-    spend(between.len());
-    between.map(EventId::new)
 }
 
 pub static ASSERTED_AGAIN: Veto = Veto {
@@ -102,7 +95,8 @@ pub fn bump_as_reader(gate: &RwLock<()>, count: &Mutex<u64>) {
 };
 
 fn is_asserted_again(function: Func<'_>, access: LockedAccess) -> bool {
-    events_since_locking(access)
+    access
+        .events_since_locking()
         .filter_map(|event| function.modelled(event))
         .filter(|call| call.actions.contains(Actions::FORMATS | Actions::INSPECTS))
         .flat_map(|assertion| assertion.args)

@@ -8,8 +8,7 @@ use sharecheck_analyzer::flow::{
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
-use sharecheck_analyzer::types::Head;
-use sharecheck_analyzer::types::Ty;
+use sharecheck_analyzer::types::{Head, Ty};
 
 use super::{Proof, Prover};
 use crate::rules::unchecked_optional::calls::{self, Outcome};
