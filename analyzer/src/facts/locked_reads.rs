@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::accessors::Accessor;
 use super::locked_access::LockedAccess;
 use crate::base::spend;
-use crate::flow::{EventId, Guard, GuardId, Path, ValueId, ValueKind};
+use crate::flow::{EventId, EventKind, Guard, GuardId, Path, ValueId, ValueKind};
 use crate::models::Actions;
 use crate::program::{Effect, EffectKind, Func};
 use crate::types::Ty;
@@ -89,9 +89,19 @@ pub(super) fn find(function: Func<'_>) -> Vec<LockedValue> {
 fn read_in_copy(function: Func<'_>, found: &[LockedValue], value: ValueId) -> Option<LockedRead> {
     let (source, data) = (function.source(value)?, function.path(value).original());
     let whole = reads_of(found, source).iter().find(|it| data.starts_with(it.data))?;
-    let mut assignments = function.assignments_to(function.path(value));
-    (data.lock() == Some(whole.lock) && assignments.all(|(at, _)| at > function.values[value].at))
-        .then_some(LockedRead { data, ..*whole })
+    let (place, now) = (function.path(value), function.values[value].at);
+    let replaces = |event: EventId| {
+        matches!(function.events[event].kind, EventKind::Assign { target, value, compound: false }
+            if function.path(target) == place
+                && !function.depends_on(value, |input| function.path(input) == place))
+    };
+    let is_still_there = || {
+        now <= whole.acquisition
+            || !replaces(now)
+                && function
+                    .reaches(whole.acquisition, now, |it| it < whole.acquisition || replaces(it))
+    };
+    (data.lock() == Some(whole.lock) && is_still_there()).then_some(LockedRead { data, ..*whole })
 }
 
 /// What a method of the locked data itself has looked at for its answer, if it changes nothing.

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use crate::base::Symbol;
 use crate::defs::{FieldId, FnId};
 use crate::flow::{
-    CallPart, Condition, EventId, Flow, Held, Key, Life, Path, Question, RegionId, Root, Step,
-    ValueId,
+    Answers, CallPart, Claim, Condition, EventId, Flow, Held, Key, Life, Path, Question, RegionId,
+    Root, Step, ValueId,
 };
 use crate::models::{Actions, LockKind, Mode};
 use crate::types::{Head, Ty, Types};
@@ -147,7 +147,9 @@ impl Effect {
 
     /// Whether no callee tests anything on the way to it, other than if something is there.
     pub fn is_on_usual_path(&self) -> bool {
-        self.only_if.claims().all(|claim| claim.answers.question == Question::Presence)
+        self.only_if.claims().all(|Claim { answers, .. }| {
+            answers.question == Question::Presence || *answers == Answers::emptiness(false)
+        })
     }
 
     /// Whether a guard that is held at its event is still alive when it happens. A callee may have

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 use super::effect::{Effect, EffectKind, Effects, Identity, Next, publish};
 use super::event_effects::{effects_at, further_effects_at, may_have_effects};
 use super::{Code, Site};
-use crate::base::{limits, spend};
+use crate::base::{Symbol, limits, spend};
 use crate::defs::{Defs, FnId};
-use crate::flow::{Condition, EventId, Path, Reach, RegionId, Root, Trust};
+use crate::flow::{Condition, EventId, Flow, Path, Reach, RegionId, Root, Trust};
 use crate::models::LockKind;
 
 /// How many fields deep a recursion is followed: through distinct types, and through a type that
@@ -26,8 +26,8 @@ pub(super) struct Growing<'c> {
     code: Code<'c>,
     function: FnId,
     reach: Reach<'c>,
-    /// The conditions under which each effect is listed.
-    ways: FxHashMap<Identity, Ways>,
+    /// The conditions under which each effect is listed, apart for each `cfg` around it.
+    ways: FxHashMap<(Identity, Option<Symbol>), Ways>,
     /// For each plain call inside the recursion, how many effects of its callee have been read.
     read: FxHashMap<EventId, usize>,
     has_read_body: bool,
@@ -35,8 +35,10 @@ pub(super) struct Growing<'c> {
 
 impl<'c> Growing<'c> {
     pub fn new(code: Code<'c>, function: FnId, known: &[Effect]) -> Self {
-        let mut ways: FxHashMap<Identity, Ways> = FxHashMap::default();
-        known.iter().for_each(|it| ways.entry(it.identity()).or_default().push(it.only_if));
+        let mut ways: FxHashMap<_, Ways> = FxHashMap::default();
+        for effect in known {
+            ways.entry(key_of(code.flow(function), effect)).or_default().push(effect.only_if);
+        }
         let reach = Reach::from_entry(code.reader(function, Trust::Private));
         Self { code, function, reach, ways, read: FxHashMap::default(), has_read_body: false }
     }
@@ -115,7 +117,7 @@ impl<'c> Growing<'c> {
     /// The whole condition of an effect, unless it is listed under a weaker one.
     fn add_way(&mut self, effect: &Effect, is_remote: bool) -> Option<Condition> {
         let is_remote = is_remote || !effect.path.is_outer();
-        let known = self.ways.entry(effect.identity()).or_default();
+        let known = self.ways.entry(key_of(self.code.flow(self.function), effect)).or_default();
         let weakest = if is_remote { Condition::UNKNOWN } else { Condition::ALWAYS };
         spend(known.len());
         if known.iter().any(|earlier| weakest.implies(*earlier)) {
@@ -138,6 +140,10 @@ impl<'c> Growing<'c> {
         known.push(condition);
         Some(condition)
     }
+}
+
+fn key_of(flow: &Flow, effect: &Effect) -> (Identity, Option<Symbol>) {
+    (effect.identity(), flow.cfg(effect.event))
 }
 
 /// Whether a recursive call has made a path longer, and taken it past the depth that is followed.

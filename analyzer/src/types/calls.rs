@@ -105,7 +105,8 @@ impl<'w> Types<'w> {
         } else if names::CONSTRUCTORS.contains(&name) {
             owner
         } else if name == names::DESERIALIZE && owner.adt().is_some()
-            || self.data_origin(owner).is_some() && names::DATA_LOADERS.start(&name)
+            || self.data_origin(owner).is_some()
+                && (names::DATA_LOADERS.start(&name) || names::DATA_READERS.contains(&name))
         {
             Ty::model(self.defs.known.result, &[owner])
         } else {

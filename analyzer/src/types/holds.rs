@@ -1,6 +1,7 @@
 //! What a value of a type can hold: locks, guards, handles and other aliases.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{CloneKind, Head, Ty, Types};
 use crate::defs::{AdtId, FieldId, FnId};
@@ -98,6 +99,18 @@ impl Types<'_> {
 
     pub fn has_lock(&self, ty: Ty) -> bool {
         self.holds(ty).contains(Holds::LOCK)
+    }
+
+    /// Whether a type is another, or has one at any depth.
+    pub fn can_hold(&self, outer: AdtId, wanted: AdtId) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![Ty::new(Head::Adt(outer), &[])]);
+        while let Some(ty) = pending.pop() {
+            pending.extend(ty.args());
+            if let Some(adt) = ty.adt().filter(|&it| seen.insert(it)) {
+                pending.extend(self.of_fields(adt));
+            }
+        }
+        seen.contains(&wanted)
     }
 
     pub fn has_destructor(&self, ty: Ty) -> bool {

@@ -1,7 +1,7 @@
 //! Questions about how code is written, which the model cannot answer.
 
 use sharecheck_analyzer::base::Range;
-use sharecheck_analyzer::flow::{EventKind, ModelledCall, ValueId};
+use sharecheck_analyzer::flow::{EventId, EventKind, ModelledCall, ValueId};
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
@@ -64,4 +64,22 @@ pub fn is_discarded(function: Func<'_>, call: ModelledCall<'_>) -> bool {
 pub fn returns_impl_deref_mut(function: Func<'_>) -> bool {
     let output = function.syntax.output_range.map_or("", |range| function.source_text(range));
     output.contains(names::DEREF_MUT_TRAIT)
+}
+
+/// Whether an event is written in a branch of a condition, and does not merely come after an exit.
+pub fn is_in_branch_of(function: Func<'_>, condition: EventId, event: EventId) -> bool {
+    let (body, tested) = (function.body, function.events[condition].expr);
+    let mut around = std::iter::once((tested, body.kind(tested))).chain(body.exprs_around(tested));
+    let branching = around.find(|(_, kind)| {
+        matches!(
+            kind,
+            ExprKind::If { .. }
+                | ExprKind::Match { .. }
+                | ExprKind::While { .. }
+                | ExprKind::Block(_)
+        )
+    });
+    branching.is_some_and(|(expr, kind)| {
+        !matches!(kind, ExprKind::Block(_)) && body.contains(expr, function.events[event].expr)
+    })
 }

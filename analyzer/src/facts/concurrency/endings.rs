@@ -95,7 +95,9 @@ pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) ->
     };
     // The guard of one round of a loop ends with it, before any join that follows the loop.
     function.holds(spawn, guard)
-        && loops_around(function, function.guards[guard].event).next().is_none()
+        && loops_around(function, function.guards[guard].event).next().is_none_or(|round| {
+            function.events_in(round).any(|(at, _)| at > spawn && ending.is_over_at(at))
+        })
         && !function.live_events().any(is_exposed)
 }
 

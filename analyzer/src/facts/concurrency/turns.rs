@@ -45,10 +45,8 @@ impl Turns {
 /// Whether a struct has a `Cell` or a `RefCell`, and no `unsafe impl` vouches for it or a holder.
 fn stays_on_one_thread(types: &Types<'_>, owner: AdtId) -> bool {
     let vouches = |(index, item): (usize, &Impl<'_>)| {
-        let holds_it = |ty: Ty| ty.mentions(&|part| part.adt() == Some(owner));
         item.trait_name().is_some_and(|it| names::THREAD_MARKERS.contains(&it))
-            && (types.of_impl(ImplId::new(index)).adt())
-                .is_some_and(|it| it == owner || types.of_fields(it).any(holds_it))
+            && types.of_impl(ImplId::new(index)).adt().is_some_and(|it| types.can_hold(it, owner))
     };
     !types.defs.adts[owner].syntax.is_enum
         && types.of_fields(owner).any(|ty| is_plain_cell(types, ty))

@@ -4,8 +4,8 @@ use super::nestings::Nesting;
 use crate::base::{Symbol, spend};
 use crate::facts::concurrency::Concurrency;
 use crate::flow::{
-    Answers, Callee, Claim, Condition, EventId, EventKind, LoopForm, Path, Question, RegionId,
-    RegionKind, Root, Test, Trust, ValueKind,
+    Answers, Callee, Claim, Condition, EventId, EventKind, Path, Question, RegionId, RegionKind,
+    Root, Test, Trust, ValueKind,
 };
 use crate::models::{Actions, Mode, names};
 use crate::program::{Effect, EffectKind, Func};
@@ -82,12 +82,10 @@ pub(crate) fn is_probably_barred(way: &[(Func<'_>, EventId)], given: Condition) 
     }
     let mut open_tests: Vec<Condition> = Vec::new();
     for (depth, &(function, event)) in way.iter().enumerate().rev() {
-        let is_callee = depth > 0;
         let reader = function.reader(Trust::Shared);
         let mut own_tests: Vec<Condition> = reader.tests_before(event).collect();
-        match is_callee {
-            true => own_tests.extend(lists_walked_around(function, event)),
-            false => own_tests.push(given),
+        if depth == 0 {
+            own_tests.push(given);
         }
         for test in &mut open_tests {
             let passed_up = reader.at_call(event, *test);
@@ -108,23 +106,6 @@ pub(crate) fn is_probably_barred(way: &[(Func<'_>, EventId)], given: Condition) 
         }
     }
     false
-}
-
-/// That each argument is not empty whose loop an event lies in.
-fn lists_walked_around(function: Func<'_>, event: EventId) -> impl Iterator<Item = Condition> {
-    function.flow.local_regions(event).filter_map(move |(_, region)| {
-        let RegionKind::Loop { form: LoopForm::For, source: Some(source) } = region.kind else {
-            return None;
-        };
-        let list = match function.method_behind(source) {
-            Some(names::ITER) => function.receiver_behind(source)?,
-            _ => source,
-        };
-        let is_argument = matches!(function.values[list].kind, ValueKind::Param(_))
-            && function.ty(list).head() == Head::Ref { mutable: false };
-        let (place, answers) = (function.path(list), Answers::emptiness(false));
-        is_argument.then(|| Condition::of(Claim { place, since: EventId::ENTRY, answers }))
-    })
 }
 
 /// Whether one step lies under a `cfg`, and another under its `not`.

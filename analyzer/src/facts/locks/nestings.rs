@@ -70,7 +70,8 @@ pub(super) fn find(function: Func<'_>) -> Vec<Nesting> {
             continue;
         }
         let Some(reached_if) = reach.condition_at(event) else { continue };
-        // Of several ways to one acquisition, the first that can run stands for all.
+        // Of several ways to another lock, the first that can run stands for all. Those to the lock
+        // that is held are all kept, since a doubt about one says nothing of the next.
         effects.sort_by_key(|effect| !effect.is_on_usual_path());
         let (has_several, mut seen) = (effects.len() > 1, FxHashSet::default());
         for inner in effects {
@@ -80,7 +81,9 @@ pub(super) fn find(function: Func<'_>) -> Vec<Nesting> {
             let timeout = function.timeout_around(event);
             for &held in guards {
                 if held.only_if.narrowed_by(taken_if).is_none()
-                    || has_several && !seen.insert((held.guard, held.life, inner.identity()))
+                    || has_several
+                        && function.flow.guards[held.guard].lock != inner.path
+                        && !seen.insert((held.guard, held.life, inner.identity()))
                 {
                     continue;
                 }

@@ -255,6 +255,7 @@ impl Builder<'_, '_> {
         self.advance(source);
         self.looping(LoopForm::For, label, |this| {
             this.may_leave_loop(this.state.clone());
+            this.note_walked_list(iterable, source);
             let any = this.next_item(source);
             let (items, mut start) = (this.items_of_loop(iterable, body, any), None);
             for &item in &items {

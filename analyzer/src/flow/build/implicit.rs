@@ -2,10 +2,11 @@
 
 use super::{Builder, Values};
 use crate::base::Symbol;
+use crate::defs::FnId;
 use crate::flow::{CallTarget, EventId, EventKind, Implied, ValueId, ValueKind};
 use crate::models::names;
 use crate::syntax::{ExprKind, FormatTrait, MacroCall};
-use crate::types::{Head, MAX_DEREFS, Substitution, Ty};
+use crate::types::{CallSite, Head, MAX_DEREFS, Substitution, Ty};
 
 impl Builder<'_, '_> {
     /// Leaves out a call that can run no code of the project's.
@@ -85,18 +86,36 @@ impl Builder<'_, '_> {
             }
     }
 
-    /// `value.into()`.
+    /// `value.into()` and `text.parse()`.
     pub(super) fn call_conversion(
         &mut self,
         method: Symbol,
         value: ValueId,
         wanted: Ty,
     ) -> Option<ValueId> {
-        let (_, name) = names::CONVERSIONS.iter().find(|(own, _)| method == *own)?;
-        let wanted = if *name == names::FROM { wanted } else { wanted.payload() };
-        let function = self.types.conversion(Symbol::from(name), self.ty(value), wanted)?;
+        let function = match method.as_str() {
+            names::PARSE => self.parser(self.ty(value), wanted.payload())?,
+            _ => {
+                let (_, name) = names::CONVERSIONS.iter().find(|(own, _)| method == *own)?;
+                let wanted = if *name == names::FROM { wanted } else { wanted.payload() };
+                self.types.conversion(Symbol::from(name), self.ty(value), wanted)?
+            }
+        };
         self.resolved(method, self.ty(value), CallTarget::Function(function));
         Some(self.call_function(function, &[value], Substitution::new()))
+    }
+
+    fn parser(&self, text: Ty, wanted: Ty) -> Option<FnId> {
+        if wanted.adt().is_none() || !self.types.is_text(text.pointee()) {
+            return None;
+        }
+        let site = CallSite {
+            caller: Some(self.function),
+            args: &[text],
+            of_trait: Some(Symbol::from(names::FROM_STR_TRAIT)),
+            has_receiver: false,
+        };
+        self.types.method(wanted, Symbol::from(names::FROM_STR), site)
     }
 
     /// The first use of a lazy static runs its initializer.

@@ -83,7 +83,7 @@ impl<'b> Builder<'b, '_> {
         }
     }
 
-    fn is_iterator(&self, value: ValueId) -> bool {
+    pub(super) fn is_iterator(&self, value: ValueId) -> bool {
         self.ty(value).pointee().class() == Class::Iterator
     }
 

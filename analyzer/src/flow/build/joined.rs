@@ -57,6 +57,16 @@ impl<'b> Builder<'b, '_> {
         self.derived(Ty::UNKNOWN, &results)
     }
 
+    /// What `try_join!` gives.
+    pub(super) fn all_or_failure(&mut self, results: &[ValueId]) -> ValueId {
+        let payloads: Values = results.iter().map(|&result| self.item(result)).collect();
+        let all = self.tuple(&payloads);
+        // A view, and no `Ok`, since any of them may fail.
+        let outcome = self.view(all, Ty::model(self.defs.known.result, &[self.ty(all)]));
+        self.owners.inherit(outcome, &[all]);
+        outcome
+    }
+
     /// In a loop that is over by now.
     fn is_made_for_each_item(&self, future: ValueId) -> bool {
         let around = |start: RegionId| {

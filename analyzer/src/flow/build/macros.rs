@@ -50,7 +50,7 @@ impl Builder<'_, '_> {
                     self.flow.full_joins.push(self.expr);
                     self.tuple(&results)
                 }
-                false => self.derived(Ty::UNKNOWN, &results),
+                false => self.all_or_failure(&results),
             };
         }
         if actions.contains(Actions::GATHERS) {

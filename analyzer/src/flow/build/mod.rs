@@ -111,6 +111,8 @@ struct Builder<'b, 'w> {
     lists: Lists<'w>,
     /// The item of each iterator that a closure has seen.
     items: FxHashMap<ValueId, ValueId>,
+    /// By iterator: the item that its next step gives again.
+    peeked: FxHashMap<ValueId, ValueId>,
     /// Guard ids that stand for a value with a `Drop` in it.
     destructors: FxHashMap<GuardId, ValueId>,
     /// The lazy statics that have been named so far.
@@ -189,6 +191,7 @@ impl<'b, 'w> Builder<'b, 'w> {
             postponed: Postponed::default(),
             lists: Lists::default(),
             items: FxHashMap::default(),
+            peeked: FxHashMap::default(),
             destructors: FxHashMap::default(),
             used_statics: FxHashSet::default(),
             extended: FxHashMap::default(),

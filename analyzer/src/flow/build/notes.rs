@@ -3,7 +3,7 @@
 use super::Builder;
 use super::row_call::RowCall;
 use crate::flow::conditions::{Change, Constant};
-use crate::flow::{Callee, EventId, EventKind, RegionKind, ValueId};
+use crate::flow::{Callee, EventId, EventKind, RegionKind, ValueId, ValueKind};
 use crate::models::{Actions, Class, names};
 use crate::syntax::{ExprId, ExprKind};
 use crate::types::{Head, Ty};
@@ -88,6 +88,19 @@ impl Builder<'_, '_> {
         });
         if is_uncertain {
             self.flow.notes.unreadable.extend([old, new]);
+        }
+    }
+
+    /// For the `for` loop that has just begun.
+    pub(super) fn note_walked_list(&mut self, iterable: ExprId, source: ValueId) {
+        let list = match self.body.method(iterable) {
+            Some(call) if call.name == names::ITER => self.flow.value_of(call.receiver),
+            _ => source,
+        };
+        if matches!(self.flow.values[list].kind, ValueKind::Param(_))
+            && self.ty(list).without_refs().class().is_collection()
+        {
+            self.flow.notes.walked_lists.push((self.region, list));
         }
     }
 

@@ -261,6 +261,7 @@ impl Builder<'_, '_> {
                 _ if names::MAP_ENTRY_VARIANTS.contains(name) => whole,
                 _ if let Some(payload) = self.described_part(whole, path.name()) => payload,
                 _ if ty.class().derefs() => self.target(whole),
+                _ if ty.class() == Class::Slice => self.field(whole, field),
                 _ => self.named_field(whole, field),
             };
             self.bind_part(pat, value, part, depth, tests);
@@ -273,9 +274,6 @@ impl Builder<'_, '_> {
             && !self.types.is_pointer(self.ty(value))
             && !self.owners.owns_any(value);
         let value = if is_place { self.moved(value) } else { value };
-        if self.body.locals[local].mutable {
-            self.flow.notes.changeable.insert(value);
-        }
         self.watch_if_made_here(value);
         self.move_to(value, Scope { depth, life: Life::Named(local) });
         self.tie_guards_to_option(value);

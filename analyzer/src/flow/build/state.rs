@@ -81,6 +81,9 @@ impl Builder<'_, '_> {
 
     pub(super) fn write_local(&mut self, local: LocalId, value: ValueId) {
         self.locals[local.index()].0 = value;
+        if self.body.locals[local].mutable {
+            self.flow.notes.changeable.insert(value);
+        }
         if !self.body.locals[local].assignments.is_empty() {
             self.state.set_variable(local, value);
         }
@@ -181,8 +184,9 @@ impl Builder<'_, '_> {
         {
             // A copy of the payload is missing only if the original is.
             let flow = &self.flow;
-            let original =
-                if is_present { None } else { flow.with_same_outcome(tested).skip(1).last() };
+            let is_plain = |it: &ValueId| !flow.notes.unreadable.contains(it);
+            let original = flow.with_same_outcome(tested).take_while(is_plain).skip(1).last();
+            let original = if is_present { None } else { original };
             let through_refs = std::iter::once(tested).chain(original).flat_map(|it| {
                 flow.sources(it).take_while(move |&v| flow.path(v) == flow.path(it))
             });

@@ -139,7 +139,7 @@ impl<'b> Builder<'b, '_> {
             Operator::Item
                 if ty.class() == Class::Iterator && call.row.actions.contains(Actions::BORROWS) =>
             {
-                self.one_of_items(value)
+                self.one_of_items(value, call.name)
             }
             Operator::Item => self.item(value),
             Operator::Element => self.listed_end(call).unwrap_or_else(|| self.element(value, None)),
@@ -181,7 +181,17 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// What `next` takes from an iterator that goes on. Its lock is not that of any other item.
-    fn one_of_items(&mut self, iterator: ValueId) -> ValueId {
+    fn one_of_items(&mut self, iterator: ValueId, method: Symbol) -> ValueId {
+        let source = self.flow.sources(iterator).take_while(|&it| self.is_iterator(it)).last();
+        let peeked = source.and_then(|it| self.peeked.remove(&it));
+        let item = peeked.unwrap_or_else(|| self.new_item(iterator));
+        if let (names::PEEK, Some(source)) = (method.as_str(), source) {
+            self.peeked.insert(source, item);
+        }
+        item
+    }
+
+    fn new_item(&mut self, iterator: ValueId) -> ValueId {
         let item = self.item(iterator);
         let (ty, path) = (self.ty(item), self.path(item));
         let Some(&Step::Element(Key::Value(any))) = path.steps.last() else { return item };

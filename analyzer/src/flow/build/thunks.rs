@@ -165,7 +165,11 @@ impl<'b> Builder<'b, '_> {
         self.nesting += 1;
         let result = match work {
             Work::Closure(closure) | Work::Async(closure) => self.run_closure(closure, args),
-            Work::Function(path) => self.call_path(path, args, Ty::UNKNOWN),
+            Work::Function(path) => {
+                let named = path.last_type_args().first();
+                let hint = named.map_or(Ty::UNKNOWN, |ty| self.types.lower(&self.type_scope, ty));
+                self.call_path(path, args, hint)
+            }
             Work::Call { callee, args, known, named } => {
                 self.perform_call(callee, &args, known, named)
             }

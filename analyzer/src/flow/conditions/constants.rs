@@ -120,6 +120,22 @@ impl Flow {
         }
     }
 
+    /// As `variant`, whatever may become of the local that holds it.
+    pub fn written_variant(&self, value: ValueId) -> Variant {
+        match self.written_as(value) {
+            Some(Constant::Variant { index, .. }) => Variant::Known(index),
+            _ => self.variant(value),
+        }
+    }
+
+    /// The string or named constant that the value of an `Assume` is matched with, as written.
+    pub fn tested_constant(&self, event: EventId) -> Option<Symbol> {
+        match self.pattern_tests(event) {
+            &[(_, _, Answers { question: Question::Equals(constant), .. })] => Some(constant),
+            _ => None,
+        }
+    }
+
     pub(super) fn pattern_tests(&self, event: EventId) -> &[(EventId, ValueId, Answers)] {
         let all = &self.notes.patterns;
         let rest = &all[all.partition_point(|(at, ..)| *at < event)..];

@@ -22,7 +22,7 @@ pub use reach::Reach;
 pub(crate) use reader::PREDICATE_DEPTH;
 pub use reader::{Reader, Trust};
 
-use super::{EventId, ValueId};
+use super::{EventId, RegionId, ValueId};
 
 /// What the evaluation of a body notes for this. Each list is in the order of its first column.
 #[derive(Debug, Default)]
@@ -43,6 +43,8 @@ pub(super) struct Notes {
     pub emptiness: Vec<(ValueId, ValueId)>,
     /// The results of `unwrap_or` and `unwrap_or_default`, each with its option.
     pub fallbacks: Vec<(ValueId, ValueId)>,
+    /// In order, the `for` loops over a whole list that the function is given, each with that.
+    pub walked_lists: Vec<(RegionId, ValueId)>,
     pub changes: Vec<Change>,
     /// The values of `mut` locals.
     pub changeable: FxHashSet<ValueId>,

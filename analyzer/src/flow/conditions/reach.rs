@@ -1,6 +1,6 @@
 //! The condition under which control gets to each event.
 
-use super::answers::Question;
+use super::answers::{Answers, Question};
 use super::condition::{Claim, Condition};
 use super::reader::{Reader, Trust};
 use crate::base::spend;
@@ -49,7 +49,22 @@ impl<'f> Reach<'f> {
     /// `None` if no arguments lead there.
     pub fn condition_at(&mut self, event: EventId) -> Option<Condition> {
         let Way { condition, has_other_tests } = self.way_to(event);
-        if has_other_tests { condition?.and(Condition::UNKNOWN) } else { condition }
+        let condition = condition?.and(self.has_items_around(event)?)?;
+        if has_other_tests { condition.and(Condition::UNKNOWN) } else { Some(condition) }
+    }
+
+    /// That each list is not empty whose `for` loop an event lies in.
+    fn has_items_around(&self, event: EventId) -> Option<Condition> {
+        let flow = self.reader.flow;
+        let mut all = Condition::ALWAYS;
+        for (id, region) in flow.local_regions(event) {
+            if let Ok(index) = flow.notes.walked_lists.binary_search_by_key(&id, |it| it.0) {
+                let list = flow.notes.walked_lists[index].1;
+                let has_items = self.reader.value(list, Answers::emptiness(false), region.first)?;
+                all = all.and(has_items.retain(self.keeps))?;
+            }
+        }
+        Some(all)
     }
 
     fn way_to(&mut self, event: EventId) -> Way {
@@ -72,7 +87,11 @@ impl<'f> Reach<'f> {
         let flow = self.reader.flow;
         match before.and_then(|before| flow.optional_region(before, event)) {
             Some(region) if region.first > self.start => {
-                self.known_way(flow.predecessors(region.first).next())
+                // Its first events may be those of a trial run, which nothing leads to.
+                let events = (region.first.index()..region.end.index()).map(EventId::new);
+                self.known_way(
+                    events.flat_map(|it| flow.predecessors(it)).find(|it| *it < region.first),
+                )
             }
             _ => self.known_way(before),
         }

@@ -57,6 +57,7 @@ pub const DEFAULT: &str = "default";
 pub const COPY_TRAIT: &str = "Copy";
 pub const DEFAULT_TRAIT: &str = "Default";
 pub const ITER: &str = "iter";
+pub const PEEK: &str = "peek";
 pub const CONSUME_AN_ITERATOR: Names = Names(&[
     "extend",
     "from_iter",
@@ -114,6 +115,8 @@ pub const MAKE_AN_ERROR: Names = Names(&["ok_or", "ok_or_else", "map_err"]);
 pub const REPLACE_THE_ERROR: Names = Names(&["or", "or_else"]);
 pub const INDEX_MUT: &str = "index_mut";
 pub const FROM: &str = "from";
+pub const PARSE: &str = "parse";
+pub const FROM_STR_TRAIT: &str = "FromStr";
 pub const DEREF_MUT_TRAIT: &str = "DerefMut";
 /// Derives that make a struct dereference to a field, and the attributes that pick the field.
 pub const DEREF_DERIVES: Names = Names(&["Deref", "Shrinkwrap"]);
@@ -214,6 +217,7 @@ pub fn is_acquisition(method: &str) -> bool {
 
 /// How the constructors of Kubernetes, OCI and protobuf data start.
 pub const DATA_LOADERS: Words = Words("load decode parse");
+pub const DATA_READERS: Names = Names(&["from_file", "from_reader"]);
 /// How the types of those crates end that are not data.
 pub const NOT_DATA_TYPES: Words = Words("builder client api server reference");
 /// How the elements of a list or map in their data are reached.

@@ -114,12 +114,8 @@ pub const EVERY_ELEMENT: &str = "all";
 pub const RETAIN: &str = "retain";
 pub const DESERIALIZE_DERIVE: &str = "Deserialize";
 /// The attributes under which the program, and not the input, may fill a field.
-pub const SERDE_COMPUTED: Names = Names(&[
-    "serde(default=)",
-    "serde(skip)",
-    "serde(skip_serializing)",
-    "serde(skip_deserializing)",
-]);
+pub const SERDE_COMPUTED: Names =
+    Names(&["serde(default=)", "serde(skip)", "serde(skip_deserializing)"]);
 pub const CLAP_DEFAULTS: Names = Names(&["arg(default_value=)", "clap(default_value=)"]);
 /// The derive of validator and garde, its method, and how the keys start that may demand a field.
 pub const VALIDATE_DERIVE: &str = "Validate";

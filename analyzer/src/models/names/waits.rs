@@ -71,7 +71,14 @@ pub const FILLING_IF_MISSING: Names =
 /// The adaptors of a future or a result whose closure is given its error.
 pub const SEEING_THE_ERROR: Names =
     Names(&["map", "then", "map_err", "inspect_err", "or_else", "unwrap_or_else"]);
-/// Methods of a text that fail without a pattern, and those that tell that it is there.
-pub const CUTTING_AT_A_PATTERN: Names =
-    Names(&["strip_prefix", "strip_suffix", "split_once", "rsplit_once", "find", "rfind"]);
-pub const FINDING_A_PATTERN: Names = Names(&["starts_with", "ends_with", "contains"]);
+/// Whether a method of a text that fails without a pattern succeeds once a test has found that.
+pub fn can_cut(test: &str, cut: &str) -> bool {
+    match cut {
+        "strip_prefix" => test == "starts_with",
+        "strip_suffix" => test == "ends_with",
+        "split_once" | "rsplit_once" | "find" | "rfind" => {
+            ["starts_with", "ends_with", "contains"].contains(&test)
+        }
+        _ => false,
+    }
+}

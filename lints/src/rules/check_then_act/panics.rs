@@ -74,6 +74,7 @@ impl<'a, 't> Panics<'a, 't> {
         let looks_again = lookups.any(|call| {
             (access.acquisition..access.event).contains(&call.event)
                 && function.path(call.target) == access.data
+                && call.args.len() > 1
                 && lookup.is_none_or(|it| !function.contains(it, function.events[call.event].expr))
         });
         (function.sources(key).any(is_listing) && !looks_again).then_some(read.acquisition)

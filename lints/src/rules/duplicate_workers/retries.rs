@@ -5,7 +5,7 @@ use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{
     EventId, EventKind, Exit, LoopForm, Region, RegionId, RegionKind, Root, Test, ValueId,
-    ValueKind,
+    ValueKind, Variant,
 };
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
@@ -13,6 +13,7 @@ use sharecheck_analyzer::syntax::BinaryOp;
 use sharecheck_analyzer::types::Ty;
 
 use super::start::Start;
+use crate::edit::syntax::is_in_branch_of;
 use crate::naming;
 use crate::veto::{Candidate, Veto};
 
@@ -247,7 +248,12 @@ pub fn is_behind_local_state(function: Func<'_>, event: EventId, retry: RegionId
         ValueKind::Call(call) => function.modelled(call).is_some(),
         _ => true,
     };
-    function.conditions(event).filter(|it| it.0 > first).any(|(_, value, test)| {
+    function.conditions(event).filter(|it| it.0 > first).any(|(condition, value, test)| {
+        if is_limit_on_rounds(function, condition, value, event)
+            || is_entered_again(function, condition, value)
+        {
+            return false;
+        }
         let expr = |it: ValueId| function.values[it].expr;
         let is_one_value = match (function.values[value].kind, test) {
             // Not `round % 2`, which comes to each value again.
@@ -281,4 +287,29 @@ fn runs_while_failing(function: Func<'_>, region: RegionId) -> bool {
         return false;
     };
     function.outcome(condition, Test::True).is_some_and(|(_, is_success)| !is_success)
+}
+
+/// As `if errors.len() >= 10 { return }` is, which lets all the earlier rounds pass.
+fn is_limit_on_rounds(function: Func<'_>, test: EventId, value: ValueId, event: EventId) -> bool {
+    matches!(function.values[value].kind, ValueKind::Binary(BinaryOp::Order(_), ..))
+        && !is_in_branch_of(function, test, event)
+        && !function.operands(value).iter().any(|&length| {
+            let mut additions = function.calls_that(Actions::GROWS);
+            additions.any(|it| {
+                Some(function.path(it.target).original()) == function.measured_by(length)
+                    && function.conditions(it.event).next() == function.conditions(event).next()
+            })
+        })
+}
+
+/// Whether a later round puts a local back into the variant that a test has found.
+fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId) -> bool {
+    let (Some(variant), start) = (function.tested_variant(test), function.first_source(state))
+    else {
+        return false;
+    };
+    let mut values = function.values_of_earlier_rounds(start).into_iter().flatten();
+    values.any(|it| {
+        function.values[it].at > test && function.written_variant(it) == Variant::Known(variant)
+    })
 }

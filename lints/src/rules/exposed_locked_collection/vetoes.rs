@@ -205,6 +205,9 @@ fn private_field(candidate: Candidate<'_>, getter: Getter<'_>) -> Option<Label> 
         getter.access == Access::Handle
             && takes.any(|it| function.path(it.target) == getter.holder)
             && function.assignments_to(getter.holder).next().is_none()
+            && function
+                .calls_that(Actions::FILLS)
+                .all(|it| function.path(it.target) != getter.holder)
     })?;
     candidate.unless(&BUILDS_ON_ARGUMENT, || {
         let is_on_argument = !function.is_self(getter.lock.root);

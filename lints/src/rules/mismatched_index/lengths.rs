@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::defs::{AdtId, FnId};
+use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::facts::value_graph;
-use sharecheck_analyzer::flow::{EventId, EventKind, Flow, Path, RegionKind, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{
+    Event, EventId, EventKind, Flow, Path, RegionKind, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{BinaryOp, Literal};
@@ -175,9 +178,18 @@ pub fn total(book: &mut Book) -> u32 {
 };
 
 pub fn is_grown_here(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
-    let mut by_callees = lengths.function.changes_by(Actions::GROWS);
-    !lengths.sizing_in(lengths.function).growth_of(siblings.indexed).is_empty()
-        || by_callees.any(|it| it.path == siblings.indexed)
+    let function = lengths.function;
+    let end_of_use = |(event, details): (EventId, &Event)| match details.kind {
+        EventKind::Index { base, .. } if function.path(base) == siblings.indexed => {
+            Some(loops_around(function, event).last().map_or(event, |it| function.regions[it].end))
+        }
+        _ => None,
+    };
+    let last_use = function.live_events().filter_map(end_of_use).max();
+    let is_in_time = |event: EventId| last_use.is_none_or(|end| event < end);
+    let mut by_callees = function.changes_by(Actions::GROWS);
+    lengths.sizing_in(function).growth_of(siblings.indexed).iter().copied().any(is_in_time)
+        || by_callees.any(|it| it.path == siblings.indexed && is_in_time(it.event))
 }
 
 pub static GROWN_TOGETHER: Veto = Veto {

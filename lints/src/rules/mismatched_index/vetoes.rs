@@ -120,7 +120,10 @@ fn lends_owner_with_index(function: Func<'_>, mismatch: &Mismatch) -> bool {
             && arguments.iter().any(is_index)
             && function.called_function(call).is_some_and(|callee| {
                 let field = Some(mismatch.siblings.ranged_field);
-                callee.values.iter().any(|it| it.path.last_field() == field)
+                callee
+                    .values
+                    .iter()
+                    .any(|it| it.path.collection().is_some_and(|list| list.last_field() == field))
             })
     })
 }

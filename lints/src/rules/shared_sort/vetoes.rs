@@ -5,7 +5,7 @@ use sharecheck_analyzer::facts::provenance::Provenances;
 use sharecheck_analyzer::facts::tasks::{loop_exits, loops_around};
 use sharecheck_analyzer::facts::{exposure, flags};
 use sharecheck_analyzer::flow::{
-    Event, EventKind, Path, RegionKind, Root, Value, ValueId, ValueKind,
+    Event, EventKind, Key, Path, Root, Step, Value, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::{Effect, Func};
@@ -291,11 +291,17 @@ fn takes_turns(function: Func<'_>, reorder: Effect) -> bool {
     };
     let is_list =
         |ty: Ty| ty.class().is_collection() && ty.head() != Head::Model(function.defs.known.string);
+    let output = function.output().payload();
+    let is_item_type = |it: &Value| it.path == reorder.path && it.ty.pointee().element() == output;
+    let reads_one_in_each_round = |it: &Value| {
+        it.path.original().parent() == Some(reorder.path)
+            && matches!(it.path.original().steps.last(), Some(Step::Element(Key::Value(_))))
+            && loops_around(function, it.at).next().is_some()
+    };
     rotation
-        && !is_list(function.output().payload())
+        && (!is_list(output) || function.values.iter().any(is_item_type))
         && function.returns().any(|(_, result)| function.depends_on(result, is_one_item))
-        && !function.regions.iter().any(|it| matches!(it.kind, RegionKind::Loop { .. }))
-        && !function.values.iter().any(reads_all)
+        && !function.values.iter().any(|it| reads_all(it) || reads_one_in_each_round(it))
 }
 
 pub static ALSO_CHANGES: Veto = Veto {

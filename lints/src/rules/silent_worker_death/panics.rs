@@ -249,17 +249,18 @@ impl<'a> Panic<'a> {
     /// As `line.strip_prefix(START)` is, after `line.starts_with(START)`.
     fn is_of_tested_text(self) -> bool {
         let function = self.function;
-        let question = |value: ValueId, methods: names::Names| {
-            let call = function
-                .written_call(function.values[value].expr)
-                .filter(|it| methods.contains(&it.name))?;
-            let pattern = call.given().next()?;
-            Some((function.path(call.receiver?), syntax::spelling(function, pattern)))
+        let question = |value: ValueId| {
+            let call = function.written_call(function.values[value].expr)?;
+            let [text, pattern] = [call.receiver?, call.given().next()?];
+            let spelt = [text, pattern].map(|it| syntax::spelling(function, it));
+            Some((call.name, (function.path(text), spelt)))
         };
-        let Some(wanted) = question(self.cause, names::CUTTING_AT_A_PATTERN) else { return false };
+        let Some((cut, wanted)) = question(self.cause) else { return false };
         function.conditions(self.event).any(|(_, value, test)| {
             let (value, holds) = without_not(function, value, test);
-            holds && question(value, names::FINDING_A_PATTERN) == Some(wanted)
+            holds
+                && question(value)
+                    .is_some_and(|(test, asked)| asked == wanted && names::can_cut(&test, &cut))
         })
     }
 

@@ -2,8 +2,10 @@
 
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::tasks::Task;
-use sharecheck_analyzer::flow::{EventId, EventKind, Implied, Path, Root, ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, names};
+use sharecheck_analyzer::flow::{
+    Event, EventId, EventKind, Implied, Path, Root, ValueId, ValueKind,
+};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::{Func, WrittenCall};
 
 use super::worker::Worker;
@@ -45,9 +47,19 @@ fn in_caller(route: &Route, caller: Func<'_>, call: EventId) -> Route {
 /// Other than by passing the error on with `?`.
 fn tests_result(function: Func<'_>, call: EventId) -> bool {
     let is_result = |value: ValueId| function.values[value].kind == ValueKind::Call(call);
+    let written = function.events[call].expr;
+    // As against only making another value of it.
+    let acts_in = |adaptor: WrittenCall, (_, event): (EventId, &Event)| {
+        matches!(event.kind, EventKind::Call { .. })
+            && function.contains(adaptor.expr, event.expr)
+            && !function.contains(written, event.expr)
+    };
     let is_adapted = |it: WrittenCall| {
-        it.receiver.is_some_and(|future| function.values[future].expr == function.events[call].expr)
+        it.receiver.is_some_and(|future| function.values[future].expr == written)
             && names::SEEING_THE_ERROR.contains(&it.name)
+            // That of a result is only for `Ok`.
+            && (it.name != names::MAP || function.ty(function.value_of(written)).class() != Class::Result)
+            && (!it.ends_with_closure() || function.live_events().any(|event| acts_in(it, event)))
     };
     function.written_calls().any(is_adapted)
         || function.events_in(function.thread(call)).any(|(event, _)| {

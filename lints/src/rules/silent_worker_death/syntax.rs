@@ -1,6 +1,6 @@
 //! What this rule reads from the way the code is written.
 
-use sharecheck_analyzer::flow::{EventId, ValueId};
+use sharecheck_analyzer::flow::{EventId, Region, RegionKind, ValueId};
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::{Func, WrittenCall};
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
@@ -24,6 +24,14 @@ pub fn fresh_receiver(function: Func<'_>, method: ExprId) -> Option<WrittenCall<
         return None;
     }
     let binding = function.bindings.iter().find(|it| it.local == local)?;
+    let repeats_it = |region: &Region| {
+        matches!(region.kind, RegionKind::Loop { .. })
+            && function.contains(region.expr, method)
+            && !function.contains(region.expr, binding.initializer)
+    };
+    if function.regions.iter().any(repeats_it) {
+        return None;
+    }
     function.written_call(binding.initializer)
 }
 

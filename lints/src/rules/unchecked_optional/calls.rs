@@ -49,6 +49,15 @@ impl Outcome {
         }
     }
 
+    /// The answer inside a result, with the test that it has passed.
+    pub fn test_of_payload(self, function: Func<'_>, result: ValueId) -> Option<(ValueId, Test)> {
+        match (self, function.values[result].kind) {
+            (Self::Answered(true), ValueKind::Wrap(answer)) => Some((answer, Test::True)),
+            (Self::Answered(false), ValueKind::Wrap(answer)) => Some((answer, Test::False)),
+            _ => None,
+        }
+    }
+
     /// The test that a result of this type has passed.
     pub fn test_of(self, output: Ty) -> Option<Test> {
         match self {

@@ -90,7 +90,8 @@ struct KnownPresent {
 
 impl KnownPresent {
     fn at(unwrap: Unwrap<'_>) -> Self {
-        let mut known = Self::default();
+        let opened = unwrap.survey.adaptors().opened_at(unwrap.function, unwrap.call.event);
+        let mut known = Self { by_any_test: opened.into_iter().collect(), ..Self::default() };
         for (_, value, test) in unwrap.function.conditions(unwrap.call.event) {
             if let Some((option, true)) = unwrap.function.outcome(value, test) {
                 known.by_any_test.insert(option);

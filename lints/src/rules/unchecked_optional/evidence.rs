@@ -225,7 +225,6 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
     let is_parsed = matches!(cause, Cause::Parsed { .. });
     let is_pedantic = route.is_copied && stand_ins::is_under_test_of_sibling(unwrap)
         || !is_parsed && route.is_copied && stand_ins::is_under_variant_of_sibling(unwrap)
-        || is_parsed && stand_ins::is_in_phase(unwrap)
         || is_parsed && stand_ins::is_in_branch_of_tag(unwrap)
         || is_parsed && tells_absent_from_null(unwrap)
         || matches!(cause, Cause::Parsed { is_reply: true })
@@ -233,9 +232,10 @@ fn traced_input<'a>(unwrap: Unwrap<'a>, prover: &mut Prover<'a>) -> Option<Evide
         || matches!(cause, Cause::Outside(_)) && objections::is_filled_by_program(unwrap);
     // A type that keeps it may have it validated by another of its methods, and a static by anyone.
     let is_kept = unwrap.is_on_self() || matches!(unwrap.path.root, Root::Static(_));
+    let is_from_afar = function.id != unwrap.function.id;
     let is_presumed = is_parsed
-        && function.id != unwrap.function.id
-        && (is_kept || objections::is_also_built(unwrap));
+        && (is_from_afar && (is_kept || objections::is_also_built(unwrap))
+            || stand_ins::is_in_phase(unwrap));
     let evidence = Evidence::new(reason, Some(Label::new(span, message)), objections);
     let evidence = evidence.based_on(Basis::Traced(Goal::Input)).pedantic_if(is_pedantic);
     Some(evidence.presumed_if(is_presumed))

@@ -8,7 +8,7 @@ use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{Literal, Visibility};
 use sharecheck_analyzer::types::{Head, Ty};
 
-use super::place::Place;
+use super::place::{Next, Place};
 use super::{stores, syntax, trace};
 
 /// Where the data comes from, if a value is reached from outside data by fields and getters.
@@ -17,7 +17,30 @@ pub fn outside_origin(function: Func<'_>, value: ValueId) -> Option<DataOrigin> 
 }
 
 /// The same for a place, with the type of what is there.
-pub fn origin_at(Place { function, path }: Place<'_>, ty: Ty) -> Option<DataOrigin> {
+pub fn origin_at(place: Place<'_>, ty: Ty) -> Option<DataOrigin> {
+    origin_by_types(place, ty).or_else(|| origin_in_callers(place))
+}
+
+/// A generated message whose declaration is not in view is known only inside its envelope.
+fn origin_in_callers(place: Place<'_>) -> Option<DataOrigin> {
+    let is_message = |caller: Func<'_>, given: &ValueId| {
+        caller.types.data_origin(caller.ty(*given).core()) == Some(DataOrigin::Protobuf)
+    };
+    let is_given_message = place.search_callers(|Place { function, path }| {
+        let Root::Param(index) = path.root else { return Next::Skip };
+        let declared = function.params().get(index as usize).map(|ty| ty.core().head());
+        if !matches!(declared, Some(Head::Foreign { name: Some(_), origin: None })) {
+            return Next::Skip;
+        }
+        let is_given_one = function.possible_callers().any(|(caller, call)| {
+            caller.arguments(call).get(index as usize).is_some_and(|it| is_message(caller, it))
+        });
+        if is_given_one { Next::Stop } else { Next::Callers }
+    });
+    is_given_message.then_some(DataOrigin::Protobuf)
+}
+
+fn origin_by_types(Place { function, path }: Place<'_>, ty: Ty) -> Option<DataOrigin> {
     if let Some(origin) = path.fields().find_map(|field| origin_of_field(function.defs, field)) {
         return Some(origin);
     }

@@ -37,11 +37,14 @@ pub fn port(config: &Config) -> u16 {
 pub fn fills(unwrap: Unwrap<'_>) -> bool {
     let Some(field) = unwrap.declared_field() else { return false };
     let loads_and_fills = |function: Func<'_>| {
-        function.changes_by(Actions::WRITES | Actions::FILLS).any(|Effect { path, .. }| {
-            let place = Place { function, path };
-            path.last_field() == Some(field)
-                && matches!(path.root, Root::Fresh(whole) if is_loaded(place, whole))
-        })
+        function.changes_by(Actions::WRITES | Actions::FILLS).any(
+            |Effect { path, event, .. }| {
+                let place = Place { function, path };
+                path.last_field() == Some(field)
+                    && matches!(path.root, Root::Fresh(whole) if is_loaded(place, whole))
+                    && fills_whenever_missing(place, event)
+            },
+        )
     };
     unwrap.function.program.uses(unwrap.typed_path).any(|(filler, event)| {
         filled_place(filler, event).is_some_and(|place| {
@@ -52,8 +55,16 @@ pub fn fills(unwrap: Unwrap<'_>) -> bool {
     })
 }
 
+/// As against a value that a literal or a constructor makes out of pieces of some input.
 fn is_parsed(function: Func<'_>, value: ValueId) -> bool {
-    function.depends_on(value, |source| input::is_deserialized(function, source))
+    let whole = function.ty(value).core();
+    let is_passed_on = |it: ValueId| {
+        let own = function.ty(it).core();
+        !matches!(function.values[it].kind, ValueKind::Aggregate(_))
+            && (own == whole || own.is_unknown() || whole.is_unknown())
+    };
+    let is_whole = |it| input::is_deserialized(function, it) && is_passed_on(it);
+    function.find_input(value, is_whole, is_passed_on).is_some()
 }
 
 /// The option that an event gives a value. One that takes over a setting from a second source

@@ -115,6 +115,8 @@ fn statement_at(function: Func<'_>, event: EventId) -> Option<(Path, Statement)>
     let EventKind::Assume { value, test } = function.events[event].kind else { return None };
     let (subject, query, holds) = if let Some(variant) = function.tested_variant(event) {
         (value, Query::IsVariant(variant), test == Test::Matches)
+    } else if let Some(constant) = function.tested_constant(event) {
+        (value, Query::Equals(constant), test == Test::Matches)
     } else if let Some((option, is_some)) = function.outcome(value, test) {
         (option, Query::IsSome, is_some)
     } else if matches!(test, Test::True | Test::False) {

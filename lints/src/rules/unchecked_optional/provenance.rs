@@ -15,7 +15,7 @@ use super::place::Place;
 use super::proof::Prover;
 use super::sender::Sender;
 use super::trace::{self, Lead};
-use super::{input, sender, server, source};
+use super::{input, sender, server, source, stores};
 use crate::naming;
 use crate::shared::intent;
 
@@ -199,12 +199,9 @@ impl<'p, 'a> Search<'p, 'a> {
                 }
             }
         }
-        if let (Root::Static(id), Goal::Input, None) = (path.root, self.goal, path.lock())
-            && let Some(initializer) = function.defs.statics[id].initializer
-            && let Some(maker) = function.program.function(initializer)
-        {
-            for (exit, result) in maker.flow.returns() {
-                self.follow(maker, exit, result, path.steps, Route { call: None, ..route });
+        if let (Root::Static(id), Goal::Input, None) = (path.root, self.goal, path.lock()) {
+            for (maker, event, value) in stores::values_of_static(function, id) {
+                self.follow(maker, event, value, path.steps, Route { call: None, ..route });
             }
         }
         match self.holder_in(place) {

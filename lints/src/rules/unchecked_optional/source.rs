@@ -244,16 +244,14 @@ fn may_be_seen_to<'a>(
     let function = place.function;
     let made_at = function.values[result].at;
     let tests_it = |event| function.outcome_at(event).is_some_and(|(option, _)| place.is(option));
-    let is_only_looked_at = |prover: &mut Prover<'a>| {
+    let is_only_looked_at = || {
         let is_set = |effect: Effect| place.path.starts_with(effect.path.original());
-        prover.survey(function).tests_of_field(place.path).iter().any(|it| it.tested == place.path)
-            && !tests_it(made_at)
+        !tests_it(made_at)
             && !function.conditions(made_at).any(|(condition, ..)| tests_it(condition))
             && !refused_options(function).any(|option| place.is(option))
             && !function.changes_by(Actions::WRITES | Actions::FILLS).any(is_set)
     };
-    prover.may_be_checked(place, exit)
-        && (prover.is_checked(place, exit) || !is_only_looked_at(prover))
+    prover.may_be_checked(place, exit) && (prover.is_checked(place, exit) || !is_only_looked_at())
 }
 
 /// `None`, `Err(…)` or `Ok(None)`.

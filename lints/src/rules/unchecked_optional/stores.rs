@@ -1,7 +1,9 @@
 //! What the program itself puts into an optional field.
 
-use sharecheck_analyzer::defs::FieldId;
-use sharecheck_analyzer::flow::{ValueId, ValueKind};
+use sharecheck_analyzer::defs::{FieldId, StaticId};
+use sharecheck_analyzer::flow::{
+    Event, EventId, EventKind, Implied, Path, Root, ValueId, ValueKind,
+};
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
 
@@ -41,4 +43,22 @@ pub fn is_none(&(maker, value): &(Func<'_>, ValueId)) -> bool {
 /// The first stored `None` in code that is reported, since generated code has literals too.
 pub fn own_stored_none(function: Func<'_>, field: FieldId) -> Option<(Func<'_>, ValueId)> {
     stored_nones(function, field).find(|(maker, _)| maker.is_reported())
+}
+
+/// What a static's initializer returns, and what it is filled with if it is a once cell.
+pub fn values_of_static(function: Func<'_>, id: StaticId) -> Vec<(Func<'_>, EventId, ValueId)> {
+    let (program, cell) = (function.program, Path::new(Root::Static(id)));
+    let mut values = Vec::new();
+    if let Some(maker) = function.defs.statics[id].initializer.and_then(|it| program.function(it)) {
+        values.extend(maker.flow.returns().map(|(exit, result)| (maker, exit, result)));
+    }
+    for (user, event) in program.uses(cell) {
+        let Event { kind, expr, .. } = user.events[event];
+        if matches!(kind, EventKind::Implied { kind: Implied::Initialize, .. })
+            && let Some(given) = user.written_call(expr).and_then(|it| it.given().last())
+        {
+            values.push((user, user.values[given].at.max(event), given));
+        }
+    }
+    values
 }

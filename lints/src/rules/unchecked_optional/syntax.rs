@@ -8,6 +8,7 @@ use sharecheck_analyzer::syntax::{ExprId, ExprKind, Literal, TypeRef};
 use sharecheck_analyzer::types::{Ty, TypeScope};
 
 pub use crate::edit::reads::spelling;
+pub use crate::edit::syntax::is_in_branch_of;
 
 #[derive(Clone, Copy)]
 pub struct WrittenCall {
@@ -74,24 +75,6 @@ pub fn is_included_file(defs: &Defs<'_>, id: StaticId) -> bool {
 pub fn type_asked_for(function: Func<'_>, value: ValueId) -> Option<Ty> {
     let written = function.body.method(function.values[value].expr)?.turbofish.first()?;
     Some(function.types.lower(&TypeScope::of_function(function.types, function.id), written))
-}
-
-/// Whether an event is written in a branch of a condition, and does not merely come after an exit.
-pub fn is_in_branch_of(function: Func<'_>, condition: EventId, event: EventId) -> bool {
-    let (body, tested) = (function.body, function.events[condition].expr);
-    let mut around = std::iter::once((tested, body.kind(tested))).chain(body.exprs_around(tested));
-    let branching = around.find(|(_, kind)| {
-        matches!(
-            kind,
-            ExprKind::If { .. }
-                | ExprKind::Match { .. }
-                | ExprKind::While { .. }
-                | ExprKind::Block(_)
-        )
-    });
-    branching.is_some_and(|(expr, kind)| {
-        !matches!(kind, ExprKind::Block(_)) && body.contains(expr, function.events[event].expr)
-    })
 }
 
 /// As against the result of a getter. A view or a clone of the field counts.

@@ -2,7 +2,7 @@
 
 use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::LockedAccess;
-use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId};
+use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 
@@ -62,14 +62,24 @@ fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
 
 /// As `get_mut` does before an assignment to the entry. That it is there says nothing of its value.
 fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) -> bool {
+    let is_about_target = |verdict| {
+        function.depends_on(verdict, |it| {
+            let path = function.path(it).original();
+            let is_given_whole = matches!(function.values[it].kind, ValueKind::Call(call)
+                if function.arguments(call).iter().any(|&it| access.data.starts_with(function.path(it))));
+            path.starts_with(access.data) || is_given_whole && it > tested
+        })
+    };
     matches!(function.events[access.event].kind, EventKind::Assign { target, .. }
         if function.ty(target).class() != Class::Option)
         && access.data.starts_with(function.path(tested))
         && function.ty(tested).class() == Class::Option
         && function.producer(tested, Actions::INSPECTS).is_some()
-        && !function
-            .written_calls()
-            .any(|it| it.name == names::FILTER && it.receiver == Some(tested))
+        && !function.written_calls().any(|it| {
+            it.name == names::FILTER
+                && it.receiver == Some(tested)
+                && it.given().any(is_about_target)
+        })
 }
 
 pub static ASSERTED_AGAIN: Veto = Veto {

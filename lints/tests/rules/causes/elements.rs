@@ -101,3 +101,22 @@ fn an_entry_that_an_iterator_picks_keeps_its_shard_locked_when_unwrapped() {
         }",
     );
 }
+
+#[test]
+fn a_pass_may_fill_each_element_of_a_copy() {
+    assert_marked(
+        "#[derive(Clone, serde::Deserialize)]
+        pub struct Item { pub path: Option<String> }
+        #[derive(serde::Deserialize)]
+        pub struct Cfg { pub items: Vec<Item> }
+        pub fn paths(c: &Cfg) {
+            let mut v = c.items.clone();
+            for i in &mut v {
+                i.path.get_or_insert_with(|| \"/\".into());
+            }
+            for i in v {
+                println!(\"{}\", i.path.unwrap());
+            }
+        }",
+    );
+}

@@ -278,3 +278,46 @@ fn a_module_that_stands_in_for_std_has_its_modules() {
         }",
     );
 }
+
+#[test]
+fn a_round_robin_may_have_loops_and_lists_as_items() {
+    assert_marked(
+        "use std::{collections::VecDeque, sync::Mutex};
+        #[derive(Clone)] pub struct Backend { pub healthy: bool }
+        pub struct Pool { b: Mutex<VecDeque<Backend>> }
+        impl Pool {
+            pub fn backend(&self) -> Option<Backend> {
+                let mut b = self.b.lock().unwrap();
+                for _ in 0..b.len() {
+                    b.rotate_left(1);
+                    if b[0].healthy { return Some(b[0].clone()); }
+                }
+                None
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{collections::VecDeque, sync::Mutex};
+        pub struct Pool { b: Mutex<VecDeque<Vec<u8>>> }
+        impl Pool {
+            pub fn api_key(&self) -> Option<Vec<u8>> {
+                let mut b = self.b.lock().unwrap();
+                b.rotate_left(1);
+                b.front().cloned()
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct Pool { b: Mutex<Vec<String>> }
+        impl Pool {
+            pub fn url(&self, parts: &[&str]) -> String {
+                let mut b = self.b.lock().unwrap();
+                b.rotate_left(1);
+                let mut url = b[0].clone();
+                for p in parts { url.push_str(p); }
+                url
+            }
+        }",
+    );
+}

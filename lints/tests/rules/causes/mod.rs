@@ -1,5 +1,6 @@
 //! Facts that keep a rule quiet, each beside the hazard that it must not hide.
 
+mod arrivals;
 mod clones;
 mod consumers;
 mod elements;
@@ -9,6 +10,7 @@ mod guards;
 mod lengths;
 mod listeners;
 mod loading;
+mod narrow_reasons;
 mod options;
 mod outcomes;
 mod paths;

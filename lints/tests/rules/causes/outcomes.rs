@@ -137,3 +137,58 @@ fn a_request_is_protobuf_data_however_its_type_comes_into_view() {
         ));
     }
 }
+
+#[test]
+fn an_answer_in_ok_is_a_check() {
+    assert_marked(
+        "use serde::Deserialize;
+        #[derive(Deserialize)] pub struct Cfg { name: Option<String> }
+        fn named(c: &Cfg) -> Result<bool, String> { Ok(c.name.is_some()) }
+        pub fn run(t: &str) -> Result<usize, String> {
+            let c: Cfg = serde_json::from_str(t).unwrap();
+            if named(&c)? { return Ok(c.name.unwrap().len()); }
+            Ok(0)
+        }",
+    );
+}
+
+#[test]
+fn a_pattern_that_another_field_fails_is_no_check() {
+    assert_marked(
+        "use k8s_openapi::api::core::v1::Secret;
+        pub fn size(s: &Secret) -> usize {
+            match (&s.data, &s.string_data) {
+                (None, None) => 0,
+                _ => s.data.as_ref().unwrap().len(), //~ unchecked_optional
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_closure_on_another_value_is_no_check() {
+    assert_marked(
+        "pub struct N { pub ip: Option<u32> }
+        pub fn same(a: &N, b: &N) -> bool {
+            a.ip.is_some_and(|x| x == b.ip.unwrap()) //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn a_match_on_a_text_agrees_with_a_comparison() {
+    assert_marked(
+        "#[derive(serde::Deserialize)]
+        pub struct Config { key: Option<String>, provider: String }
+        pub fn key(text: &str) -> serde_json::Result<String> {
+            let config: Config = serde_json::from_str(text)?;
+            if config.key.is_none() && config.provider == \"remote\" {
+                return Ok(String::new());
+            }
+            Ok(match config.provider.as_str() {
+                \"remote\" => config.key.clone().unwrap(),
+                _ => String::new(),
+            })
+        }",
+    );
+}

@@ -620,7 +620,7 @@ fn a_constant_list_is_not_taken_to_be_empty() {
 #[test]
 fn a_relock_that_an_empty_list_a_constant_or_a_cfg_keeps_away_is_no_default_finding() {
     for (body, call, marker) in [
-        ("for _ in rows { self.count() }", "self.draw(&[]);", "//~pedantic double_lock"),
+        ("for _ in rows { self.count() }", "self.draw(&[]);", ""),
         ("for _ in rows { self.count() }", "self.draw(&[1]);", "//~ double_lock"),
         ("if Self::OFF { self.count() }", "self.draw(&[]);", "//~pedantic double_lock"),
         ("if Self::ON { self.count() }", "self.draw(&[]);", "//~ double_lock"),

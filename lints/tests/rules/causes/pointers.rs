@@ -395,3 +395,19 @@ fn the_text_of_a_kept_string_stays_where_it_is_unless_that_string_grows() {
         ));
     }
 }
+
+#[test]
+fn a_task_that_is_joined_in_its_round_ends_under_the_guard() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct P(*mut u8); unsafe impl Send for P {}
+        pub fn go(b: &Mutex<Vec<u8>>, rounds: usize) {
+            for _ in 0..rounds {
+                let mut g = b.lock().unwrap();
+                let p = P(g.as_mut_ptr());
+                let h = std::thread::spawn(move || { let p = p; unsafe { *p.0 = 1 } });
+                h.join().unwrap(); //~pedantic wait_under_lock
+            }
+        }",
+    );
+}

@@ -66,7 +66,7 @@ impl Reader<'_> {
             // A change of the payload, whose path it shares, leaves a `Some` what it is.
             if subject.steps.is_empty()
                 && flow.written_as(id) == Some(Constant::Present(true))
-                && !flow.bindings.iter().any(|it| it.value == id)
+                && !flow.notes.changeable.contains(&id)
             {
                 return Traced::Made(subject);
             }

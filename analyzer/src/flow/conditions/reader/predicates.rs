@@ -103,7 +103,9 @@ impl<'f> Reader<'f> {
         };
         let flow = &*flows[id.index()];
         // The one impl in view may be a stand-in for those that users write.
-        let is_open = |&it: &ValueId| matches!(self.flow.ty(it).pointee().head(), Head::Dyn(_));
+        let is_open = |&it: &ValueId| {
+            matches!(self.flow.ty(it).pointee().head(), Head::Dyn(_) | Head::Param(_))
+        };
         let is_read = result == verdict
             && !self.flow.arguments(call).first().is_some_and(is_open)
             && flow.may_be_predicate()

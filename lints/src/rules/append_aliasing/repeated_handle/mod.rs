@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::facts::tasks::loops_around;
-use sharecheck_analyzer::flow::{EventKind, Region, RegionId, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventKind, Key, Region, RegionId, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, Literal};
@@ -167,8 +167,16 @@ fn is_replaced_in_loop(function: Func<'_>, repetition: Repetition) -> bool {
             super::syntax::goes_through_every_item(function, expr)
                 && function.conditions(event).all(|(test, ..)| test < first)
         };
+        // An index that is read out of the items of another list may leave some out.
+        let is_each = |last: &Step| match *last {
+            Step::Element(Key::Value(index)) => {
+                function.item_at(function.path(target)).is_some()
+                    || function.path(index).steps.is_empty()
+            }
+            _ => false,
+        };
         !function.path(value).original().starts_with(list)
-            && matches!(function.path(target).steps.last(), Some(Step::Element(_)))
+            && function.path(target).steps.last().is_some_and(is_each)
             && function.path(target).parent() == Some(list)
             && loops_around(function, event).next().is_some_and(is_in_each_round)
     })

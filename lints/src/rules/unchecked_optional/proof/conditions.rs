@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::flow::{
-    Condition, EventId, EventKind, Path, Test, Trust, ValueId, ValueKind,
+    Condition, Event, EventId, EventKind, Path, Test, Trust, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
@@ -30,7 +30,10 @@ impl<'a> Prover<'a> {
             return Proof::Sure;
         }
         // Where `Some(Kind::Disk)` has not matched, nothing speaks for `Some`.
-        if test == Test::Examined && self.survey(place.function).asks_only_for_some(event, value) {
+        if test == Test::Examined
+            && (self.survey(place.function).asks_only_for_some(event, value)
+                || may_fail_by_other_option(place, event))
+        {
             return Proof::None;
         }
         self.implies(place, value, test)
@@ -216,16 +219,38 @@ pub(super) fn finds_other_variant(Place { function, path }: Place<'_>, event: Ev
 /// Whether a pattern over several values has failed for a reason that a later test shows, and so
 /// says nothing of the other values.
 pub(super) fn is_failed_by_other(function: Func<'_>, event: EventId, end: EventId) -> bool {
-    // A pattern that fails has an event for each value, and one of them says what is known then.
-    let is_of_pattern = |at: &EventId| {
-        matches!(function.events[*at].kind, EventKind::Assume { test: Test::Examined, .. })
-    };
-    let before = (0..=event.index()).rev().map(EventId::new).take_while(is_of_pattern);
-    let after = (event.index()..end.index()).map(EventId::new).take_while(is_of_pattern);
     let reader = function.reader(Trust::Private);
     let is_open = |it: &Condition| it.cases().len() > 1 && it.without_unknown() == *it;
-    before.chain(after).filter_map(|at| reader.test(at)).filter(is_open).any(|failed| {
+    let tests = failed_pattern(function, event).filter_map(|(at, _)| reader.test(at));
+    tests.filter(is_open).any(|failed| {
         reader.tests_before(end).any(|known| known != failed && known.implies(failed))
+    })
+}
+
+/// A pattern that fails has an event for each value, and one of them says what is known then.
+fn failed_pattern(function: Func<'_>, event: EventId) -> impl Iterator<Item = (EventId, ValueId)> {
+    let examined = move |at: EventId| match function.events[at].kind {
+        EventKind::Assume { value, test: Test::Examined } => Some((at, value)),
+        _ => None,
+    };
+    let before = (0..=event.index()).rev().map(EventId::new).map_while(examined);
+    before.chain((event.index()..function.events.len()).map(EventId::new).map_while(examined))
+}
+
+/// Whether a pattern such as `(None, None)` has failed, and nothing else looks at the other field.
+fn may_fail_by_other_option(place: Place<'_>, event: EventId) -> bool {
+    let function = place.function;
+    let last = failed_pattern(function, event).last().map_or(event, |(at, _)| at);
+    failed_pattern(function, event).any(|(_, value)| {
+        let other = function.path(value).original();
+        let is_other = |it: ValueId| function.path(it).original() == other;
+        let tests_it = |(at, it): (EventId, &Event)| {
+            at > last && matches!(it.kind, EventKind::Assume { value, .. } if is_other(value))
+        };
+        other != place.path
+            && other.parent() == place.path.parent()
+            && !function.live_events().any(tests_it)
+            && !function.values.iter().any(|it| it.at >= last && it.path.original() == other)
     })
 }
 

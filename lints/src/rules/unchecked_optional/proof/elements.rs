@@ -42,7 +42,7 @@ impl<'a> Prover<'a> {
                 (_, Some(call)) if call.actions.contains(Actions::FILLS) => (call.target, None),
                 _ => return false,
             };
-            let written = function.path(target);
+            let written = function.path(target).original();
             let Some(pass) = loops_around(function, write).next() else { return false };
             let Region { first, end, expr, .. } = function.regions[pass];
             let cuts_short = |(_, it): (_, &Event)| {

@@ -325,6 +325,8 @@ impl<'a> Prover<'a> {
                 let end = if results.len() == 1 { exit } else { function.values[result].at };
                 let is_proved = outcome.excludes(function, result)
                     || test.is_some_and(|test| self.implies(place, result, test) != Proof::None)
+                    || (outcome.test_of_payload(function, result))
+                        .is_some_and(|(it, test)| self.implies(place, it, test) != Proof::None)
                     || self.is_checked_after(place, end)
                     || (test.is_some() || calls::is_thinned_out(place))
                         && self.is_checked_for_all(place, end);

@@ -3,14 +3,14 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, Step, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, Step, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::{Effect, Func};
 
 use super::{Claim, Prover};
 use crate::rules::unchecked_optional::place::Place;
 use crate::rules::unchecked_optional::trace::{self, Lead};
-use crate::rules::unchecked_optional::{calls, input};
+use crate::rules::unchecked_optional::{calls, input, syntax};
 
 /// Where a function hands an option on.
 #[derive(Clone, Copy)]
@@ -73,11 +73,23 @@ impl<'a> Prover<'a> {
                 // What other calls give a setter says nothing of this one.
                 let is_given =
                     matches!(writer.path(value), Path { root: Root::Param(_), steps: [] });
-                is_given || self.assigns_some(writer, event, value, inside)
+                !is_override(writer, event, value)
+                    && (is_given || self.assigns_some(writer, event, value, inside))
             }
             _ => event == own.event,
         })
     }
+}
+
+/// As in `if let Ok(url) = env::var("URL") { self.url = Some(url) }`, which leaves a `None` as it
+/// is if the second source lacks the setting too.
+fn is_override(writer: Func<'_>, assignment: EventId, value: ValueId) -> bool {
+    writer.conditions(assignment).any(|(condition, source, test)| {
+        test == Test::Present
+            && !writer.is_question_mark(condition)
+            && syntax::is_in_branch_of(writer, condition, assignment)
+            && writer.depends_on(value, |input| writer.sources(source).any(|it| it == input))
+    })
 }
 
 fn is_found_present(Handover { function, event, .. }: Handover<'_>, option: ValueId) -> bool {
@@ -128,6 +140,9 @@ fn earlier_options<'a>(
             Vec::from_iter(function.list(choices).last().map(|&it| (it, at)))
         }
         ValueKind::Either(choices) => function.list(choices).iter().map(|&it| (it, at)).collect(),
+        ValueKind::Derived(_) if let Some(all) = function.values_of_earlier_rounds(value) => {
+            all.into_iter().map(|it| (it, at)).collect()
+        }
         ValueKind::Call(call) if let Some(callee) = function.called_function(call) => {
             let inside = |event| Handover { function: callee, event, call: Some((function, call)) };
             returned_options(callee).map(|(exit, option)| (option, inside(exit))).collect()
