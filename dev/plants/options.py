@@ -25,7 +25,9 @@ SET_BY_THE_SERVER = re.compile(
 ALWAYS_SENT = re.compile(r"spec|status")
 ACCEPTED = re.compile(r"# Panics|(allow|expect)\([^)]*unwrap_used")
 ACCEPTED_IN_MODULE = re.compile(r"^#!\[(allow|expect)\([^)]*unwrap_used", re.MULTILINE)
-MODULE_HEADS = ("lib.rs", "mod.rs")
+ACCEPTED_IN_MANIFEST = re.compile(r'^unwrap_used = .*"allow"', re.MULTILINE)
+MODULE_HEADS = ("lib.rs", "main.rs", "mod.rs")
+LEAVES = re.compile(r"\b(return|continue|break|bail!)[^{}]*\}$")
 
 
 class Project(NamedTuple):
@@ -68,7 +70,9 @@ def _without_accepted_modules(sources: list[Source]) -> list[Source]:
     return [
         source
         for source in sources
-        if Path(source.path) not in heads and folders.isdisjoint(Path(source.path).parents)
+        if Path(source.path) not in heads
+        and folders.isdisjoint(Path(source.path).parents)
+        and not ACCEPTED_IN_MANIFEST.search(source.manifests)
     ]
 
 
@@ -108,7 +112,10 @@ def _checks(function: Function) -> Iterator[Check]:
     for match in function.find(QUESTION_MARK):
         yield Check("question mark", match, match.end(), "{}")
     for match in function.find(IF_LET):
-        if not source.code.startswith(" else", source.closer(match.start("open")) + 1):
+        end = source.closer(match.start("open")) + 1
+        # A block that always left the function would make the rest dead code, with its callees.
+        leaves = LEAVES.search(source.code, match.end(), end)
+        if not leaves and not source.code.startswith(" else", end):
             yield Check("if let", match, match.end(), f"{{ let {match['name']} = {{}};")
 
 

@@ -72,7 +72,9 @@ class Function:
 
 
 class Source:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, manifests: str) -> None:
+        # The text of each one above it.
+        self.manifests = manifests
         self.path, self.text = path, text
         tests = TEST_CODE.search(text)
         # All from the first sign of a test on is left alone.
@@ -168,7 +170,7 @@ def read_sources(root: Path) -> list[Source]:
             continue
         text = file.read_text(encoding="utf-8", errors="replace")
         if not GENERATED.search(text, 0, HEADER_LENGTH):
-            sources.append(Source(path, text))
+            sources.append(Source(path, text, _manifests_above(root, file.parent)))
     modules = (
         (Path(source.path).parent, name)
         for source in sources
@@ -176,3 +178,10 @@ def read_sources(root: Path) -> list[Source]:
     )
     test_files = {(folder / f"{name}.rs").as_posix() for folder, name in modules}
     return [source for source in sources if source.path not in test_files]
+
+
+def _manifests_above(root: Path, folder: Path) -> str:
+    above = (it / "Cargo.toml" for it in (folder, *folder.parents) if it.is_relative_to(root))
+    return "\n".join(
+        it.read_text(encoding="utf-8", errors="replace") for it in above if it.is_file()
+    )

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::value_graph::Consumers;
 use crate::base::spend;
 use crate::flow::{Callee, EventId, EventKind, Path, Root, ValueId, ValueKind};
-use crate::models::{Class, names};
-use crate::program::Func;
+use crate::models::{Actions, Class, names};
+use crate::program::{Effect, Func};
 use crate::types::{Head, Ty};
 
 /// The pointer, and the values that are reached through it.
@@ -53,8 +53,20 @@ fn takes_out(function: Func<'_>, consumers: &Consumers, value: ValueId, pointer:
     let is_of_choice =
         matches!(function.values[function.first_source(holder)].kind, ValueKind::Either(_));
     path == function.path(holder)
+        || is_collected(function, function.path(holder))
+            && path.parent() == Some(function.path(holder))
         || is_of_choice && function.ty(holder).head() == Head::Tuple && pointers_beside == 1
         || path == function.path(pointer) && !consumers.values_of(holder).iter().any(is_assigned)
+}
+
+/// Whether a list has only what `collect` or a literal of one element has put there.
+fn is_collected(function: Func<'_>, list: Path) -> bool {
+    let Path { root: Root::Fresh(made), steps: [] } = list else { return false };
+    let is_change = |it: Effect| it.path.starts_with(list);
+    function.ty(made).class().is_collection()
+        && matches!(function.values[made].kind, ValueKind::Wrap(_) | ValueKind::Aggregate(_))
+        && function.operands(made).len() == 1
+        && !function.changes_by(Actions::CHANGES).any(is_change)
 }
 
 /// Whether a value is a part of something, and itself points at nothing.
@@ -84,7 +96,12 @@ fn passes_on(function: Func<'_>, value: ValueId, pointer: ValueId) -> bool {
             }
             EventKind::Call { callee: Callee::Function(_), .. } => is_borrowing_type(function, ty),
             EventKind::Call { callee: Callee::Unknown(name, _), .. } => {
-                let is_from_pointer = |first: &ValueId| function.values[*first].unbound;
+                let is_from_pointer = |&first: &ValueId| {
+                    let made = function.first_source(first);
+                    function.values[first].unbound
+                        || matches!(function.values[made].kind, ValueKind::Call(_))
+                            && passes_on(function, made, pointer)
+                };
                 names::BORROWING_CALLS.contains(&name)
                     && function.arguments(event).first().is_some_and(is_from_pointer)
             }

@@ -1,7 +1,7 @@
 //! Code that runs only when a flag allows it.
 
 use crate::flow::{EventId, EventKind, Implied, Path, Root, Test, ValueId, ValueKind};
-use crate::models::{Actions, Class};
+use crate::models::{Actions, Class, names};
 use crate::program::{EffectKind, Func};
 use crate::syntax::Literal;
 use crate::types::Ty;
@@ -22,6 +22,7 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
             written.contains(&function.path(input).original())
                 || function.producer(input, Actions::UPDATES).is_some()
                 || is_first_to_set(function, input)
+                || is_verdict_on(function, input, &written)
         }
     };
     let passes_on_flags = |input: ValueId| match function.values[input].kind {
@@ -32,6 +33,31 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
     };
     let mut conditions = function.conditions(event);
     conditions.any(|(_, value, _)| function.find_input(value, is_flag, passes_on_flags).is_some())
+}
+
+/// Whether a value is what a getter or a validator, which changes nothing, makes of some state.
+fn is_verdict_on(function: Func<'_>, value: ValueId, state: &[Path]) -> bool {
+    let ValueKind::Call(call) = function.values[value].kind else { return false };
+    let Some(callee) = function.called_function(call) else { return false };
+    let is_state = |input| {
+        let path = callee.path(input).original();
+        path.is_outer() && state.contains(&function.rebase(path, function.arguments(call)))
+    };
+    let reads_it = |(exit, result): (EventId, ValueId)| {
+        let results = callee.alternatives(result).into_iter();
+        let made = results.map(|it| callee.values[it].at).chain([exit]);
+        let tests = made.flat_map(|at| {
+            callee
+                .flow
+                .conditions(at)
+                .map(|(_, it, _)| it)
+                .chain(callee.outcome_at(at).map(|it| it.0))
+        });
+        tests.chain([result]).any(|it| callee.depends_on(it, is_state))
+    };
+    [Ty::BOOL, Ty::UNIT].contains(&callee.output().payload())
+        && callee.changes_by(Actions::CHANGES).next().is_none()
+        && callee.returns().any(reads_it)
 }
 
 /// As the result of `STARTED.set(())` tells.
@@ -48,7 +74,15 @@ fn written_state(function: Func<'_>) -> Vec<Path> {
         matches!(effect.kind, EffectKind::Change { .. }) && !effect.kind.changes(Actions::REORDERS)
     });
     let is_state = |path: &Path| !path.steps.is_empty() || matches!(path.root, Root::Static(_));
-    changes.map(|effect| effect.path).filter(is_state).collect()
+    let filled_cells = function.live_events().filter_map(|(_, event)| match event.kind {
+        EventKind::Implied { kind: Implied::Initialize, value }
+            if function.written_call(event.expr).is_some_and(|it| it.name == names::SET) =>
+        {
+            Some(function.path(value))
+        }
+        _ => None,
+    });
+    changes.map(|effect| effect.path).chain(filled_cells).filter(is_state).collect()
 }
 
 /// Whether an event comes after a test of an atomic, made here or by a predicate.

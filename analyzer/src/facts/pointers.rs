@@ -241,6 +241,9 @@ fn keeps(function: Func<'_>, call: ModelledCall<'_>, argument: ValueId) -> bool 
     if call.actions.contains(Actions::SENDS) {
         return function.ty(argument).payload().is_ref();
     }
+    if call.actions.contains(Actions::WRITES) && function.ty(call.target).is_ptr() {
+        return function.ty(call.target).arg(0).is_ptr() && call.name == names::WRITE;
+    }
     let holds_pointers = function.types.has_links(function.ty(call.target).pointee().element());
     call.actions.contains(Actions::STORES)
         || call.actions.contains(Actions::GROWS)

@@ -24,6 +24,14 @@ impl WrittenCall<'_> {
         matches!(last, Some(ExprKind::Closure(_)))
     }
 
+    /// `drain(..)`.
+    pub fn drains_all(self) -> bool {
+        let is_full = |it| {
+            matches!(self.function.body.kind(it), ExprKind::Range { start: None, end: None, .. })
+        };
+        self.name == names::DRAIN && matches!(*self.args, [range] if is_full(range))
+    }
+
     /// The call before it in a chain.
     pub fn called_on(self) -> Option<Self> {
         self.function.written_call(self.function.body.method(self.expr)?.receiver)

@@ -14,6 +14,7 @@ mod endings;
 mod escapes;
 mod exclusions;
 mod identity;
+mod joins;
 mod order;
 mod ownership;
 mod phases;

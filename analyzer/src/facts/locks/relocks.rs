@@ -8,7 +8,7 @@ use super::every_item::comes_to_held_element;
 use super::nestings::{Conflict, Nesting, conflict};
 use crate::facts::concurrency::{Access, Concurrency};
 use crate::flow::{EventId, EventKind, GuardId, Key, Path, Root, Step};
-use crate::models::LockKind;
+use crate::models::{LockKind, names};
 use crate::program::{Effect, Func, Site, Slot};
 
 #[derive(Clone, Copy, Debug)]
@@ -105,7 +105,9 @@ fn mark_redundant(function: Func<'_>, nestings: &[Nesting], relocks: &mut [Optio
         .filter_map(|(nesting, relock)| Some((nesting, relock.as_mut()?)))
         .filter(|(nesting, relock)| is_hazard(nesting, relock))
         .collect();
-    hazards.sort_by_key(|(_, relock)| (relock.is_doubtful, relock.conflict));
+    hazards.sort_by_cached_key(|(nesting, relock)| {
+        (relock.is_doubtful, is_for_poison(function, nesting), relock.conflict)
+    });
 
     let mut relocked_guards: FxHashSet<GuardId> = FxHashSet::default();
     let mut worst_events: FxHashSet<EventId> = FxHashSet::default();
@@ -123,6 +125,17 @@ fn mark_redundant(function: Func<'_>, nestings: &[Nesting], relocks: &mut [Optio
             relock.redundancy.get_or_insert(Redundancy::UnderRelock);
         }
     }
+}
+
+/// Whether it is in a closure of the very call that takes the guard, as in `lock().map_err(…)`.
+/// That runs only after some other thread has panicked.
+fn is_for_poison(function: Func<'_>, nesting: &Nesting) -> bool {
+    function.written_calls().any(|call| {
+        names::SEEING_THE_ERROR.contains(&call.name)
+            && call.name != names::MAP
+            && call.receiver.is_some_and(|it| function.values[it].guard == Some(nesting.held.guard))
+            && function.contains(call.expr, function.events[nesting.inner.event].expr)
+    })
 }
 
 /// Whether two paths of one body are certainly the same lock.

@@ -9,7 +9,7 @@ use crate::flow::{
     ValueKind,
 };
 use crate::models::names;
-use crate::syntax::{ExprId, ExprKind, LocalId};
+use crate::syntax::{ExprId, ExprKind, Literal, LocalId};
 use crate::types::{Head, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -253,8 +253,12 @@ impl Builder<'_, '_> {
         let counts = |value: &ValueId| {
             let is_guard = ty.class().is_guard()
                 || matches!(ty.head(), Head::Param(_)) && self.is_out_of_poison_error(*value);
-            self.flow.values[*value].kind != ValueKind::Failure
-                && !(is_guard && self.ty(*value).is_unknown())
+            // A text that is written out is in nobody's data.
+            let has_no_place = matches!(
+                self.flow.values[*value].kind,
+                ValueKind::Failure | ValueKind::Literal(Literal::Str)
+            );
+            !(has_no_place || is_guard && self.ty(*value).is_unknown())
         };
         let mut successes = values.iter().copied().filter(counts);
         let main = successes.next().unwrap_or(first);

@@ -57,6 +57,8 @@ pub const DEFAULT: &str = "default";
 pub const COPY_TRAIT: &str = "Copy";
 pub const DEFAULT_TRAIT: &str = "Default";
 pub const ITER: &str = "iter";
+pub const WRITE: &str = "write";
+pub const SET: &str = "set";
 pub const PEEK: &str = "peek";
 pub const CONSUME_AN_ITERATOR: Names = Names(&[
     "extend",

@@ -299,6 +299,7 @@ pub const GIVING_EVERY_ITEM: Names = Names(&[
     "rev",
     "cloned",
 ]);
+pub const KEEPING_THE_LENGTH: Names = Names(&["map", "collect", "to_vec", "copied"]);
 pub const IS_EMPTY: &str = "is_empty";
 pub const GIVING_ONE_PIECE_AT_LEAST: Names = Names(&["split", "rsplit", "splitn", "rsplitn"]);
 pub const TRY_FOR_EACH: &str = "try_for_each";

@@ -108,6 +108,10 @@ pub const FILL_A_BUFFER: Names =
     Names(&["copy", "encode", "encode_length_delimited", "read_until", "write_to", "write_to_vec"]);
 /// Outside calls, of types that are not modelled, whose result borrows from their first argument.
 pub const BORROWING_CALLS: Names = Names(&[
+    "to_str",
+    "to_bytes",
+    "to_string_lossy",
+    "from_utf8_lossy",
     "Borrowed",
     "from_ptr",
     "from_bytes_with_nul",

@@ -51,17 +51,20 @@ pub const KEEPING_EVERY_TASK: Names = Names(&[
     "enumerate",
     "rev",
     "for_each",
+    "sum",
+    "count",
     "join",
     "join_next",
     "join_all",
     "try_join_all",
 ]);
+pub const TAKING_EVERY_ITEM: Names = Names(&["for_each", "sum", "count"]);
+pub const DRAIN: &str = "drain";
 pub const PUSH: &str = "push";
 pub const POP: &str = "pop";
 pub const JOIN_ALL: &str = "join_all";
 pub const TRY_JOIN_ALL: &str = "try_join_all";
 pub const JOIN_NEXT: &str = "join_next";
-pub const FOR_EACH: &str = "for_each";
 pub const READING_A_LINE: Names = Names(&["read_line", "read_until"]);
 /// tower-lsp polls all the methods of this trait in its one `serve` future.
 pub const HANDLERS_OF_ONE_TASK: &str = "LanguageServer";

@@ -103,11 +103,14 @@ impl<'a> Judge<'a> {
     fn is_given_to_work_on(&self, resize: Resize) -> bool {
         let function = self.function;
         let Some((callee, inner)) = function.descend(resize.effect).nth(1) else { return false };
-        function.path(resize.target) == resize.lock
-            && !callee.interface.result.is_some_and(|result| inner.path.starts_with(result))
-            && !function.bindings.iter().any(|binding| binding.value == resize.handle)
-            && (callee.output().payload() == Ty::BOOL
-                || !exposure::reveals(self.context.facts.shown_by(callee), inner.path))
+        let is_for_new_value =
+            callee.constructed_type().is_some() && resize.target == resize.handle;
+        is_for_new_value
+            || function.path(resize.target) == resize.lock
+                && !callee.interface.result.is_some_and(|result| inner.path.starts_with(result))
+                && !function.bindings.iter().any(|binding| binding.value == resize.handle)
+                && (callee.output().payload() == Ty::BOOL
+                    || !exposure::reveals(self.context.facts.shown_by(callee), inner.path))
     }
 
     /// As `pending_count` is, for which the size is all that there is to show.
@@ -280,7 +283,7 @@ pub fn with_http(host: Host) -> Host {
 
 pub static GIVEN_TO_WORK_ON: Veto = Veto {
     name: "given_to_work_on",
-    reason: "the handle is cloned only for a callee, which gives nothing of the data back",
+    reason: "the handle is cloned for a constructor, or for a callee that shows nothing of it",
     example: "use std::sync::{Arc, Mutex};
 
 fn serve(ports: Arc<Mutex<Vec<u32>>>) {

@@ -64,13 +64,21 @@ fn judge_function<'c>(
         .unless(&MOVED_TO_LOCKED_DATA, || destination.is_some_and(|it| it.lock().is_some()))?;
     let shown = context.facts.shown_by(function);
     candidate.unless(&RESULT_NOT_SHOWN, || {
-        !destination.is_some_and(|it| exposure::includes(shown, it))
+        !destination
+            .is_some_and(|it| exposure::includes(shown, it) || is_filled_for_caller(function, it))
     })?;
     candidate.unless(&NO_SIGN_OF_COPYING, || {
         !naming::READING.occur_in(function.name())
             && !exposure::includes_copy_from(shown, lock.root)
     })?;
     Some(candidate)
+}
+
+/// As in `get_all(&self, out: &mut Vec<T>)`.
+fn is_filled_for_caller(function: Func<'_>, list: Path) -> bool {
+    let Path { root: Root::Param(index), steps: [] } = list else { return false };
+    function.params().get(index as usize).is_some_and(|ty| ty.is_ref())
+        && naming::ASKING.start(function.name())
 }
 
 /// The list that gets the elements. For one of a callee's own, that is the result of the call.

@@ -142,6 +142,9 @@ fn report(
 ) -> Finding {
     let reading = readings[0];
     let name = reading.collection_text;
+    // What one branch measures is of no use after another.
+    let is_only_one = readings.iter().all(|it| function.dominates(append, it.event));
+    let is_movable = is_only_one && function.modelled(append).is_some();
     let message = format!("`{name}` is always empty here, since `append` moved its elements out");
     context
         .finding(
@@ -151,7 +154,5 @@ fn report(
         )
         .label(function.call_span(append), "emptied here")
         .help(format!("look at `{name}` before the `append`"))
-        .suggest(
-            function.modelled(append).and_then(|_| fix::measure_before(function, readings, append)),
-        )
+        .suggest(is_movable.then(|| fix::measure_before(function, readings, append)).flatten())
 }

@@ -8,11 +8,11 @@ use sharecheck_analyzer::types::Head;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
-    /// Every path comes from this `append`, and changes nothing on the way.
+    /// Every path comes from this `append` or an earlier one, and changes nothing on the way.
     EmptiedBy(EventId),
     /// Some path comes from another change.
     Refilled,
-    /// No one `append` is on every path.
+    /// Some path passes no `append`.
     NotAlwaysEmptied,
 }
 
@@ -47,14 +47,17 @@ impl<'a> Source<'a> {
     }
 
     fn search_before(&mut self, end: EventId) -> State {
-        let mut only_append = None;
+        let mut last_append = None;
         let spoils = |event| match self.state_set_by(event) {
-            Some(State::EmptiedBy(append)) => *only_append.get_or_insert(append) != append,
+            Some(State::EmptiedBy(append)) => {
+                last_append = last_append.max(Some(append));
+                false
+            }
             other => other.is_some(),
         };
         let sets_state = |event| self.state_set_by(event).is_some();
         let Some(spoiler) = self.function.find_before(end, spoils, sets_state) else {
-            return only_append.map_or(State::NotAlwaysEmptied, State::EmptiedBy);
+            return last_append.map_or(State::NotAlwaysEmptied, State::EmptiedBy);
         };
         let Some(state @ (State::Refilled | State::NotAlwaysEmptied)) = self.state_set_by(spoiler)
         else {

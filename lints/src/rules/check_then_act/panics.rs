@@ -1,6 +1,7 @@
 //! An unwrap or an index that panics if the data has shrunk since it was looked at.
 
 use sharecheck_analyzer::facts::accessors::Accessor;
+use sharecheck_analyzer::facts::concurrency::Concurrency;
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, StaleUse, entry_key};
 use sharecheck_analyzer::facts::removers::{Needed, remover_of};
 use sharecheck_analyzer::flow::{EventId, EventKind, ModelledCall, Path, Step, ValueId, ValueKind};
@@ -32,7 +33,7 @@ impl<'a, 't> Panics<'a, 't> {
         candidate.unless(&NOTHING_REMOVES_IT, || {
             let found = remover_of(concurrency, stale.span(function), data, needed);
             remover = found.map(|(remover, event)| remover.site(event));
-            remover.is_none() && !is_lent_by_unknown_callers(function, data)
+            remover.is_none() && !is_lent_by_unknown_callers(concurrency, function, data)
         })?;
         Some(Hazard { stale, consequence: Consequence::Panic { remover } })
     }
@@ -253,8 +254,8 @@ pub fn open(port: u16) {
 };
 
 /// Whoever lends a bare lock to a public function can do anything with it meanwhile.
-fn is_lent_by_unknown_callers(function: Func<'_>, data: Path) -> bool {
+fn is_lent_by_unknown_callers(concurrency: &Concurrency, function: Func<'_>, data: Path) -> bool {
     let is_bare = data.in_any_instance().is_none()
         && !data.steps.iter().any(|it| matches!(it, Step::Named(_)));
-    is_bare && data.is_outer() && function.is_public()
+    is_bare && data.is_outer() && function.is_public() && concurrency.has_unseen_callers(function)
 }

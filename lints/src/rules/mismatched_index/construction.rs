@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::{inputs, value_graph};
-use sharecheck_analyzer::flow::{EventId, EventKind, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
 
@@ -64,7 +64,18 @@ fn are_assigned_with_one_length(function: Func<'_>, siblings: Siblings) -> bool 
 }
 
 fn is_length_of(function: Func<'_>, value: ValueId, collection: ValueId) -> bool {
-    function.measured_by(value) == Some(function.path(collection).original())
+    let measured = function.measured_by(value);
+    whole_sources(function, collection).any(|it| measured == Some(function.path(it).original()))
+}
+
+/// A list, and each one that it has all its items from, as by `to_vec` or `iter().map(…)`.
+fn whole_sources(function: Func<'_>, list: ValueId) -> impl Iterator<Item = ValueId> {
+    std::iter::successors(Some(list), move |&made| {
+        let method = function.method_behind(made)?;
+        let is_whole =
+            names::GIVING_EVERY_ITEM.contains(method) || names::KEEPING_THE_LENGTH.contains(method);
+        function.receiver_behind(made).filter(|&it| is_whole && it < made)
+    })
 }
 
 /// Whether a constructor tests both lengths before the values go into the fields.
@@ -120,6 +131,15 @@ fn have_common_input(literal: &StructLiteral<'_>) -> bool {
     if split(literal.ranged).is_some_and(|whole| split(literal.indexed) == Some(whole)) {
         return true;
     }
+    let [ranged, indexed] = [literal.ranged, literal.indexed];
+    let origin = |list| whole_sources(maker, list).last().map(|it| maker.path(it).original());
+    let count = |list: ValueId| match maker.values[list].kind {
+        ValueKind::Aggregate(items) => maker.list(items).len(),
+        _ => 0,
+    };
+    if origin(ranged) == origin(indexed) || count(ranged) > 0 && count(ranged) == count(indexed) {
+        return true;
+    }
     let (mut constants, mut places) = (FxHashSet::default(), FxHashSet::default());
     // Two fields of one value are two values.
     let is_no_field = |value: ValueId| {
@@ -171,7 +191,9 @@ pub fn are_filled_together(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
         let StructLiteral { maker, ranged, indexed, .. } = literal;
         let grown = &lengths.sizing_in(maker).grown;
         let growth_of = |value| grown.get(&maker.path(value)).map_or(&[][..], Vec::as_slice);
+        let is_ranged = |it: Path| it == maker.path(ranged).original();
         lengths::are_in_step(&maker, growth_of(ranged), growth_of(indexed))
+            || lengths::follows_size_of(maker, growth_of(indexed), is_ranged)
     })
 }
 

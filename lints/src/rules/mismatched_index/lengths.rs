@@ -9,8 +9,8 @@ use sharecheck_analyzer::facts::value_graph;
 use sharecheck_analyzer::flow::{
     Event, EventId, EventKind, Flow, Path, RegionKind, ValueId, ValueKind,
 };
-use sharecheck_analyzer::models::Actions;
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::models::{Actions, names};
+use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::{BinaryOp, Literal};
 
 use super::evidence::Siblings;
@@ -54,11 +54,10 @@ impl Sizing {
     fn new(function: Func<'_>) -> Self {
         let mut grown: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut grown_fields: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for call in function.calls_that(Actions::GROWS) {
-            let path = function.path(call.target);
-            grown.entry(path).or_default().push(call.event);
+        for Effect { path, event, .. } in function.changes_by(Actions::GROWS) {
+            grown.entry(path).or_default().push(event);
             if let Some(field) = path.in_any_instance() {
-                grown_fields.entry(field).or_default().push(call.event);
+                grown_fields.entry(field).or_default().push(event);
             }
         }
         let built = function.live_events().filter_map(|(_, event)| match event.kind {
@@ -119,6 +118,10 @@ fn tested_fields(function: Func<'_>, comparisons: &[[ValueId; 2]]) -> FxHashSet<
     let inputs = value_graph::inputs_of(&function, tested.copied());
     let fields = inputs.into_iter().filter_map(|input| match function.values[input].kind {
         ValueKind::Length(of) => function.path(of).in_any_instance(),
+        ValueKind::Call(call) => {
+            let getter = function.called_function(call)?;
+            getter.returns().find_map(|(_, result)| getter.measured_by(result)?.in_any_instance())
+        }
         _ => None,
     });
     fields.collect()
@@ -187,9 +190,7 @@ pub fn is_grown_here(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
     };
     let last_use = function.live_events().filter_map(end_of_use).max();
     let is_in_time = |event: EventId| last_use.is_none_or(|end| event < end);
-    let mut by_callees = function.changes_by(Actions::GROWS);
     lengths.sizing_in(function).growth_of(siblings.indexed).iter().copied().any(is_in_time)
-        || by_callees.any(|it| it.path == siblings.indexed && is_in_time(it.event))
 }
 
 pub static GROWN_TOGETHER: Veto = Veto {
@@ -214,10 +215,40 @@ impl Book {
 };
 
 pub fn are_grown_together(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
-    lengths.users_of(siblings.indexed).any(|user| {
+    let is_ranged = |path: Path| path.in_any_instance() == siblings.ranged.in_any_instance();
+    lengths.users_of(siblings.indexed).chain(lengths.users_of(siblings.ranged)).any(|user| {
         let sizing = lengths.sizing_in(user);
-        are_in_step(&user, sizing.growth_of(siblings.ranged), sizing.growth_of(siblings.indexed))
+        let growth = sizing.growth_of(siblings.indexed);
+        are_in_step(&user, sizing.growth_of(siblings.ranged), growth)
+            || follows_size_of(user, growth, is_ranged) && is_run_when_built(user)
     })
+}
+
+/// Any other method may never be called.
+fn is_run_when_built(function: Func<'_>) -> bool {
+    let mut with_callers = function.callers().map(|(caller, _)| caller).chain([function]);
+    with_callers.any(|it| it.constructed_type().is_some())
+}
+
+/// Whether a `resize`, an `extend` or a loop of pushes goes by a collection.
+pub fn follows_size_of(
+    function: Func<'_>,
+    growth: &[EventId],
+    is_it: impl Fn(Path) -> bool,
+) -> bool {
+    let amounts = growth.iter().filter_map(|&event| {
+        let call = function.modelled(event)?;
+        if !names::ADD_ONE_ELEMENT.contains(&call.name) {
+            return call.args.get(1).copied();
+        }
+        match function.regions[loops_around(function, event).next()?].kind {
+            RegionKind::Loop { source, .. } => source,
+            _ => None,
+        }
+    });
+    value_graph::inputs_of(&function, amounts)
+        .into_iter()
+        .any(|it| is_it(function.path(it).original()))
 }
 
 pub static LENGTHS_VALIDATED: Veto = Veto {

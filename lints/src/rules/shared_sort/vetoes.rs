@@ -339,7 +339,21 @@ fn also_changes(context: &Context<'_>, function: Func<'_>, reorder: Effect) -> b
         !other.kind.changes(Actions::REORDERS)
             && !other.path.is_copy()
             && !is_bookkeeping(function, other, reorder.path)
+            && !only_finds_list(function, other, reorder.path)
     })
+}
+
+/// As `entry(key).or_default()` does, which adds no more than an empty list.
+fn only_finds_list(function: Func<'_>, change: Effect, list: Path) -> bool {
+    let Some(entry) = function.modelled(change.event) else { return false };
+    let mut fillers = function.written_calls().filter(|it| it.receiver == Some(entry.result));
+    entry.actions.contains(Actions::GROWS | Actions::INSPECTS)
+        && function.path(entry.result) == list
+        && fillers.any(|filler| {
+            filler.given().all(|it| {
+                function.is_made_here(function.path(it)) && function.operands(it).is_empty()
+            })
+        })
 }
 
 /// `state.reads += 1` beside the data makes no writer of a reader. A flag may note the new order.

@@ -54,11 +54,12 @@ fn tests_result(function: Func<'_>, call: EventId) -> bool {
             && function.contains(adaptor.expr, event.expr)
             && !function.contains(written, event.expr)
     };
+    // The `map` of a result is only for `Ok`, and that of a future for all that it gives.
+    let is_result_itself = function.ty(function.value_of(written)).class() == Class::Result;
     let is_adapted = |it: WrittenCall| {
         it.receiver.is_some_and(|future| function.values[future].expr == written)
             && names::SEEING_THE_ERROR.contains(&it.name)
-            // That of a result is only for `Ok`.
-            && (it.name != names::MAP || function.ty(function.value_of(written)).class() != Class::Result)
+            && !(it.name == names::MAP && is_result_itself)
             && (!it.ends_with_closure() || function.live_events().any(|event| acts_in(it, event)))
     };
     function.written_calls().any(is_adapted)

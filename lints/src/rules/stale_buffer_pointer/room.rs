@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
+use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{EventId, EventKind, Path, RegionKind, Root, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, names};
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::Literal;
 
 use super::buffer::BufferPointer;
@@ -17,6 +18,8 @@ use super::size::{self, Size};
 /// The capacity that is set aside at some point of a function.
 struct Room {
     reserved_at: EventId,
+    /// The number that was asked for, which a `resize` to it uses up.
+    reserved: Option<ValueId>,
     size: Size,
     /// What it leaves for single elements, where its size is a plain number or a plain length.
     spare: Option<u64>,
@@ -78,8 +81,8 @@ impl Room {
             Some(ValueKind::Length(of)) => (Some(0), Some(function.path(of).original())),
             _ => (None, None),
         };
-        let size = size.map_or_else(Size::unknown, |size| Size::of(function, size));
-        Self { reserved_at, size, spare, awaited, used: (0, reserved_at) }
+        let (reserved, size) = (size, size.map_or_else(Size::unknown, |it| Size::of(function, it)));
+        Self { reserved_at, reserved, size, spare, awaited, used: (0, reserved_at) }
     }
 
     fn admits(
@@ -116,6 +119,10 @@ impl Room {
         if !function.dominates(self.used.1, growth) {
             return;
         }
+        if call.actions.contains(Actions::REPEATS) && amounts.first().copied() == self.reserved {
+            (self.spare, self.awaited, self.used) = (Some(0), None, (0, growth));
+            return;
+        }
         let added = match amounts.first().map(|&it| function.values[function.first_source(it)].kind)
         {
             None => u64::from(names::ADD_ONE_ELEMENT.contains(&call.name)),
@@ -137,6 +144,9 @@ impl Room {
 /// The values on whose size it depends how much one growth adds.
 fn amounts_added(pointer: &BufferPointer<'_>, growth: Growth) -> Vec<ValueId> {
     let function = pointer.function;
+    if growth.effect.is_some_and(|it| adds_one_in_callee(function, it)) {
+        return Vec::new();
+    }
     let mut operands = match (function.events[growth.event].kind, function.modelled(growth.event)) {
         (EventKind::Assign { value, .. }, _) => vec![value],
         (_, Some(call)) if names::ADD_ONE_ELEMENT.contains(&call.name) => return Vec::new(),
@@ -154,6 +164,17 @@ fn amounts_added(pointer: &BufferPointer<'_>, growth: Growth) -> Vec<ValueId> {
         !pointer.buffer.starts_with(function.path(it)) && !size::is_scalar(function.ty(it))
     });
     operands
+}
+
+/// Whether the only growth in each callee is a `push` outside any loop, or a call that leads there.
+fn adds_one_in_callee(function: Func<'_>, growth: Effect) -> bool {
+    let is_only_one = |(callee, own): (Func<'_>, Effect)| {
+        let mut growths = callee.changes_by(Actions::GROWS).filter(|it| it.path == own.path);
+        growths.all(|it| it.event == own.event)
+            && loops_around(callee, own.event).next().is_none()
+            && callee.modelled(own.event).is_none_or(|it| names::ADD_ONE_ELEMENT.contains(&it.name))
+    };
+    growth.next.is_some() && function.descend(growth).skip(1).all(is_only_one)
 }
 
 /// The arguments of the macro whose growth this is.

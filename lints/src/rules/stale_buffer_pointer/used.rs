@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
 use sharecheck_analyzer::flow::EventId;
-use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::models::{Actions, Class};
 
 use super::buffer::{BufferPointer, renews};
 use super::fix;
@@ -86,6 +86,13 @@ fn first_stale_use(pointer: &BufferPointer<'_>, all: &[PointerUse]) -> Option<St
     let (uses, replacements) = (events(false), events(true));
     let retakes = |event| retakes(pointer, event) || replacements.binary_search(&event).is_ok();
     let growths = growths_while_in_use(pointer, &uses, retakes);
+    let own_growth = |event| {
+        let growth = pointer.growths_between(event, event).iter().find(|it| it.event == event)?;
+        reads_own_slice(pointer, event).then_some(StaleUse { event, growth: *growth })
+    };
+    if let Some(stale) = uses.iter().copied().find_map(own_growth) {
+        return Some(stale);
+    }
     let starts = growths.iter().map(|growth| growth.event).collect();
     let mut from_growths = PathsFrom::new(function, starts, retakes);
     uses.into_iter().filter(|&event| from_growths.lead_to(event)).find_map(|event| {
@@ -93,6 +100,15 @@ fn first_stale_use(pointer: &BufferPointer<'_>, all: &[PointerUse]) -> Option<St
         let growth = *growths.iter().find(|growth| comes_before(growth.event))?;
         Some(StaleUse { event, growth })
     })
+}
+
+/// As `extend_from_slice` does when it is given a part of the buffer: it makes room first.
+fn reads_own_slice(pointer: &BufferPointer<'_>, growth: EventId) -> bool {
+    let function = pointer.function;
+    let Some(&[_, added]) = function.modelled(growth).map(|call| call.args) else { return false };
+    function.ty(added).is_ref()
+        && function.ty(added).arg(0).class() == Class::Slice
+        && function.sources(added).any(|it| it == pointer.value)
 }
 
 /// The growths that come after the taking of the pointer, and before some use of it.

@@ -53,7 +53,7 @@ impl Capacities {
         let is_before_growth =
             |test: &EventId| pointer.growths.last().is_some_and(|it| *test < it.event);
         candidate.unless(&CHECKS_ROOM, || {
-            self.tested.capacities.contains(&buffer)
+            self.tested.capacities.contains(&buffer) && !makes_room_when_full(pointer)
                 || self.tested.lengths.get(&buffer).is_some_and(is_before_growth)
                     && self.has_capacity.get(buffer, || is_given_capacity(pointer))
         })
@@ -66,6 +66,20 @@ impl Capacities {
             self.uncovered.get(pointer.buffer, || room::uncovered(pointer, bounded).into());
         BufferPointer { growths, ..pointer.clone() }
     }
+}
+
+/// A test of the capacity that leads to a `reserve` does not keep the buffer in its place.
+fn makes_room_when_full(pointer: &BufferPointer<'_>) -> bool {
+    let function = pointer.function;
+    let is_capacity =
+        |it| function.method_behind(it).is_some_and(|it| names::CAPACITY_METHODS.contains(it));
+    pointer.growths.iter().filter(|it| it.only_reserves() && it.event > pointer.taken).any(
+        |growth| {
+            function
+                .conditions(growth.event)
+                .any(|(_, test, _)| function.depends_on(test, is_capacity))
+        },
+    )
 }
 
 pub static ROOM_RESERVED: Veto = Veto {

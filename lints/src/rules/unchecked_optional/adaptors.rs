@@ -68,6 +68,9 @@ impl Adaptors {
         if call.receiver < call.result {
             let receiver = Receiver { option: call.receiver, link };
             self.receivers.entry(call.result).or_default().push(receiver);
+        }
+        // What `flatten` gives is an older value.
+        if call.receiver < call.result || call.name == names::FLATTEN {
             self.imply(call.result, Test::Present, (call.receiver, Test::Present));
         }
     }

@@ -169,6 +169,14 @@ pub fn is_presence_getter(Place { function, path }: Place<'_>, value: ValueId) -
         && names::PROTOBUF_PRESENCE_PREFIXES.strip_prefix_of(getter) == Some(field)
 }
 
+/// `self.version()` in a method that a trait provides, for the field `version`.
+pub fn is_getter_of_trait(Place { function, path }: Place<'_>, call: EventId) -> bool {
+    let field = path.steps.last().and_then(|step| step.name(function.defs));
+    let is_on_owner = |&owner: &ValueId| Some(function.path(owner).original()) == path.parent();
+    function.callee(call).is_some_and(|(_, args)| args.first().is_some_and(is_on_owner))
+        && function.called_name(call) == field.map(|it| it.as_str())
+}
+
 /// Whether a call whose body is not in view may be a predicate or a validator of the option's
 /// owner. One that is merely given the owner, as to send or serialize it, is neither.
 pub fn unseen_call_may_check(place: Place<'_>, call: EventId, test: Test) -> bool {

@@ -51,7 +51,13 @@ enum Query {
 impl Premise {
     pub fn all_at(place: Place<'_>, event: EventId) -> Vec<Self> {
         let (mut all, mut decided) = (Vec::new(), FxHashSet::default());
-        for (condition, ..) in place.function.conditions(event) {
+        for (condition, _, test) in place.function.conditions(event) {
+            // A `match` on texts has many arms, and each premise costs a proof of its own.
+            if let Some(constant) = place.function.tested_constant(condition)
+                && (test == Test::Examined || !is_compared_with(place.function, constant))
+            {
+                continue;
+            }
             let Some((path, statement)) = statement_at(place.function, condition) else { continue };
             // The arm that matched says all that those before it do.
             if let Query::IsVariant(_) = statement.query {
@@ -109,6 +115,13 @@ impl Statement {
             _ => false,
         }
     }
+}
+
+fn is_compared_with(function: Func<'_>, constant: Symbol) -> bool {
+    function.values.iter().any(|value| {
+        matches!(value.kind, ValueKind::Binary(BinaryOp::Eq | BinaryOp::Ne, left, right)
+            if [left, right].iter().any(|&it| syntax::spelling(function, it) == constant.as_str()))
+    })
 }
 
 fn statement_at(function: Func<'_>, event: EventId) -> Option<(Path, Statement)> {

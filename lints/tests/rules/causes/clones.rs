@@ -444,3 +444,23 @@ fn a_handle_that_is_put_back_is_not_given_up_and_a_rotated_list_may_be_shown_who
         }",
     );
 }
+
+#[test]
+fn a_constructor_is_given_a_handle_to_work_on() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Run { notes: Arc<Mutex<Vec<String>>> }
+        impl Run {
+            fn new(notes: Arc<Mutex<Vec<String>>>) -> Self {
+                notes.lock().unwrap().push(String::new());
+                Self { notes }
+            }
+        }
+        pub struct Engine { notes: Arc<Mutex<Vec<String>>> }
+        impl Engine {
+            pub fn query(&self) -> (Run, Vec<String>) {
+                (Run::new(self.notes.clone()), self.notes.lock().unwrap().clone())
+            }
+        }",
+    );
+}

@@ -321,3 +321,46 @@ fn a_round_robin_may_have_loops_and_lists_as_items() {
         }",
     );
 }
+
+#[test]
+fn an_append_empties_in_each_branch_and_into_an_out_parameter() {
+    assert_marked(
+        "pub fn store(a: &mut Vec<u32>, b: &mut Vec<u32>, urgent: bool, mut batch: Vec<u32>) -> usize {
+            if urgent { a.append(&mut batch) } else { b.append(&mut batch) }
+            batch.len() //~ append_aliasing
+        }",
+    );
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct S { fixed: Vec<u32>, live: Mutex<Vec<u32>> }
+        impl S {
+            pub fn get_all(&self, out: &mut Vec<u32>) {
+                out.extend(&self.fixed);
+                out.append(&mut self.live.lock().unwrap()); //~ append_aliasing
+            }
+        }",
+    );
+}
+
+#[test]
+fn an_empty_entry_makes_no_writer_of_a_getter() {
+    assert_marked(
+        "use std::{collections::HashMap, sync::Mutex};
+        pub fn get_scores(m: &Mutex<HashMap<u32, Vec<u32>>>, k: u32) -> Vec<u32> {
+            let mut g = m.lock().unwrap();
+            let v = g.entry(k).or_default();
+            v.sort(); //~ shared_sort
+            v.clone()
+        }",
+    );
+    assert_marked(
+        "use std::{collections::HashMap, sync::Mutex};
+        pub fn get_scores(m: &Mutex<HashMap<u32, Vec<u32>>>, k: u32) -> Vec<u32> {
+            let mut g = m.lock().unwrap();
+            let v = g.entry(k).or_default();
+            v.push(k);
+            v.sort();
+            v.clone()
+        }",
+    );
+}

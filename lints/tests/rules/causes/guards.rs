@@ -506,3 +506,17 @@ fn a_helper_that_only_locks_its_argument_is_no_getter() {
         }",
     );
 }
+
+#[test]
+fn the_relock_on_the_usual_path_outranks_one_for_poison() {
+    assert_marked(
+        "use std::sync::Mutex;
+        static TEXTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+        fn error() -> String { TEXTS.lock().unwrap().concat() }
+        pub fn load(path: &str) -> Result<(), String> {
+            let mut texts = TEXTS.lock().map_err(|_| error())?;
+            texts.push(std::fs::read_to_string(path).map_err(|_| error())?); //~ double_lock
+            Ok(())
+        }",
+    );
+}

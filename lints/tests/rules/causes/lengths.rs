@@ -66,3 +66,107 @@ fn a_helper_can_grow_the_indexed_field() {
         ));
     }
 }
+
+#[test]
+fn a_list_is_sized_from_its_sibling_in_many_ways() {
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut b = Vec::new();
+                for x in &a { b.push(x * 2); }
+                S { a, b }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn new(p: &[(u32, u32)]) -> Self {
+                S { a: p.iter().map(|x| x.0).collect(), b: p.iter().map(|x| x.1).collect() }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn new(a: &[u32], b: &[u32]) -> Self {
+                assert_eq!(a.len(), b.len());
+                S { a: a.to_vec(), b: b.to_vec() }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self { let mut s = S { a, b: vec![] }; s.fit(); s }
+            fn fit(&mut self) { self.b.resize(self.a.len(), 0); }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn push(&mut self, x: u32) { self.a.push(x); self.grow(); }
+            fn grow(&mut self) { self.b.push(0); }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn new() -> Self { S { a: vec![1, 2, 3], b: vec![4, 5, 6] } }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            fn width(&self) -> usize { self.b.len() }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                if self.width() < self.a.len() { return 0; }
+                for i in 0..self.a.len() { t += self.b[i]; }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S { a: Vec<u32>, b: Vec<u32> }
+        impl S {
+            pub fn new() -> Self { S { a: vec![1, 2, 3], b: vec![4, 5] } }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() { t += self.b[i]; } //~ mismatched_index
+                t
+            }
+        }",
+    );
+}

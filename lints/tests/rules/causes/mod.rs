@@ -7,6 +7,7 @@ mod elements;
 mod forms;
 mod futures;
 mod guards;
+mod joins;
 mod lengths;
 mod listeners;
 mod loading;

@@ -192,3 +192,37 @@ fn a_match_on_a_text_agrees_with_a_comparison() {
         }",
     );
 }
+
+#[test]
+fn a_provided_method_checks_through_the_getters_of_its_trait() {
+    assert_marked(
+        "pub trait Named {
+            fn version(&self) -> Option<&str>;
+            fn is_whole(&self) -> bool { self.version().is_some() }
+        }
+        #[derive(serde::Deserialize)]
+        pub struct Package { version: Option<String>, release: Option<String> }
+        impl Named for Package {
+            fn version(&self) -> Option<&str> { self.version.as_deref() }
+        }
+        pub fn folder(package: &Package) -> String {
+            assert!(package.is_whole());
+            let version = package.version.clone().unwrap();
+            version + package.release.as_ref().unwrap() //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn a_flattened_choice_keeps_its_test() {
+    assert_marked(
+        "#[derive(serde::Deserialize)]
+        pub struct Tool { charges: Option<u32> }
+        pub fn left(tool: &Tool, icon: Option<u32>) -> u32 {
+            match tool.charges.is_some().then_some(icon).flatten() {
+                Some(icon) => icon + tool.charges.unwrap(),
+                None => 0,
+            }
+        }",
+    );
+}

@@ -411,3 +411,110 @@ fn a_task_that_is_joined_in_its_round_ends_under_the_guard() {
         }",
     );
 }
+
+#[test]
+fn a_pointer_goes_on_in_a_conversion_a_fallback_a_list_or_an_out_parameter() {
+    assert_marked(
+        "use std::{ffi::CStr, sync::Mutex};
+        pub struct S { name: Mutex<Vec<u8>> }
+        impl S {
+            pub fn set(&self, v: Vec<u8>) { *self.name.lock().unwrap() = v; }
+            pub fn name(&self) -> Option<&str> {
+                let g = self.name.lock().unwrap();
+                unsafe { CStr::from_ptr(g.as_ptr().cast()) }.to_str().ok() //~ guarded_data_escape
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct S { name: Mutex<Option<String>> }
+        impl S {
+            pub fn set(&self, v: Option<String>) { *self.name.lock().unwrap() = v; }
+            pub fn name(&self) -> &str {
+                let g = self.name.lock().unwrap();
+                unsafe { std::mem::transmute::<&str, &str>(g.as_deref().unwrap_or(\"\")) } //~ guarded_data_escape
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::Mutex;
+        pub fn show(m: &Mutex<Vec<String>>) {
+            let ps: Vec<*const String> = m.lock().unwrap().iter().map(|s| s as *const String).collect();
+            for p in ps { println!(\"{}\", unsafe { &*p }); } //~ guarded_data_escape
+        }",
+    );
+    assert_marked(
+        "use std::sync::Mutex;
+        pub fn data(m: &Mutex<Vec<u8>>, out: *mut *const u8) {
+            let g = m.lock().unwrap();
+            unsafe { out.write(g.as_ptr()) }; //~ guarded_data_escape
+        }",
+    );
+}
+
+#[test]
+fn a_collected_pointer_goes_stale() {
+    assert_marked(
+        "pub fn f(v: &mut Vec<u32>) -> u32 {
+            let ps: Vec<*const u32> = v.iter().map(|x| x as *const u32).collect();
+            v.push(1);
+            unsafe { *ps[0] } //~ stale_buffer_pointer
+        }",
+    );
+}
+
+#[test]
+fn room_that_is_made_late_or_used_up_covers_nothing() {
+    assert_marked(
+        "pub fn put(v: &mut Vec<u8>, n: usize) {
+            let p = v.as_mut_ptr();
+            if v.capacity() < n { v.reserve(n); }
+            unsafe { *p = 1 }; //~ stale_buffer_pointer
+        }",
+    );
+    assert_marked(
+        "pub fn f(n: usize) -> u8 {
+            let mut v = Vec::with_capacity(n);
+            v.resize(n, 0u8);
+            let p = v.as_ptr();
+            v.push(0);
+            unsafe { *p } //~ stale_buffer_pointer
+        }",
+    );
+    assert_marked(
+        "pub fn double(v: &mut Vec<u8>) {
+            let s = unsafe { std::slice::from_raw_parts(v.as_ptr(), v.len()) };
+            v.extend_from_slice(s); //~ stale_buffer_pointer
+        }",
+    );
+}
+
+#[test]
+fn one_slot_covers_one_push_in_a_helper() {
+    assert_marked(
+        "pub struct N { pub x: u32 }
+        pub struct S { v: Vec<N> }
+        impl S {
+            fn add(&mut self, x: N) { self.v.push(x); }
+            pub fn f(&mut self, x: N) {
+                self.v.reserve(1);
+                let p = self.v.as_mut_ptr();
+                self.add(x);
+                unsafe { (*p).x += 1 };
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct N { pub x: u32 }
+        pub struct S { v: Vec<N> }
+        impl S {
+            fn add(&mut self, x: N) { self.v.push(x); self.v.push(N { x: 0 }); }
+            pub fn f(&mut self, x: N) {
+                self.v.reserve(1);
+                let p = self.v.as_mut_ptr();
+                self.add(x);
+                unsafe { (*p).x += 1 }; //~ stale_buffer_pointer
+            }
+        }",
+    );
+}

@@ -497,3 +497,51 @@ fn a_local_from_before_the_retry_can_keep_count_of_its_workers() {
         ));
     }
 }
+
+#[test]
+fn a_flag_is_read_by_a_getter_a_validator_or_from_a_once_cell() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> { std::fs::read(\"a\").map(drop) }
+        fn beat() { loop { thread::sleep(Duration::from_secs(1)); } }
+        struct S { started: bool }
+        impl S {
+            fn is_started(&self) -> bool { self.started }
+            fn ensure(&mut self) { if self.is_started() { return; } self.started = true; thread::spawn(beat); }
+        }
+        pub fn run() {
+            let mut s = S { started: false };
+            loop {
+                s.ensure();
+                if serve().is_ok() { break; }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> { std::fs::read(\"a\").map(drop) }
+        fn beat() { loop { thread::sleep(Duration::from_secs(1)); } }
+        static WORKER: std::sync::OnceLock<thread::JoinHandle<()>> = std::sync::OnceLock::new();
+        pub fn run() {
+            loop {
+                if WORKER.get().is_none() { let _ = WORKER.set(thread::spawn(beat)); }
+                if serve().is_ok() { break; }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, time::Duration};
+        async fn serve() -> io::Result<()> { tokio::fs::read(\"a\").await.map(drop) }
+        async fn beat() { loop { tokio::time::sleep(Duration::from_secs(1)).await; } }
+        type H = tokio::task::JoinHandle<()>;
+        pub struct Client { task: Option<H> }
+        impl Client {
+            fn check(&self) -> io::Result<()> { if self.task.is_some() { Err(io::Error::other(\"up\")) } else { Ok(()) } }
+            pub async fn connect(&mut self) -> io::Result<()> {
+                self.check()?;
+                self.task = Some(tokio::spawn(beat()));
+                serve().await
+            }
+        }",
+    );
+}

@@ -32,7 +32,7 @@ impl<'a> Prover<'a> {
         // Where `Some(Kind::Disk)` has not matched, nothing speaks for `Some`.
         if test == Test::Examined
             && (self.survey(place.function).asks_only_for_some(event, value)
-                || may_fail_by_other_option(place, event))
+                || place.is(value) && may_fail_by_other_option(place, event))
         {
             return Proof::None;
         }
@@ -146,7 +146,10 @@ impl<'a> Prover<'a> {
             return self.predicate_implies(place, result, test);
         }
         let Some(callee) = function.called_function(call) else {
-            return Proof::possible_if(calls::unseen_call_may_check(place, call, test));
+            let is_getter = test == Test::Present && calls::is_getter_of_trait(place, call);
+            return Proof::possible_if(
+                is_getter || calls::unseen_call_may_check(place, call, test),
+            );
         };
         let is_wrapped = callee.output() != Ty::BOOL && callee.output().payload() == Ty::BOOL;
         let outcome = match test {
