@@ -14,8 +14,8 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use conditions::PREDICATE_DEPTH;
 pub use conditions::{Answers, Claim, Condition, Question, Reach, Reader, Trust, Variant};
+pub(crate) use conditions::{Decisions, PREDICATE_DEPTH};
 pub use interface::{Interface, Invocation, Timing};
 pub(crate) use kept::KeptFlows;
 pub use path::{Key, Path, Root, Step};

@@ -13,7 +13,7 @@ use super::origins::{Origin, Place};
 use super::{Code, Site};
 use crate::base::spend;
 use crate::defs::FnId;
-use crate::flow::{CallPart, Claim, Condition, Path, RegionId, Root, Trust};
+use crate::flow::{CallPart, Claim, Condition, Decisions, Path, RegionId, Root, Trust};
 use crate::types::Ty;
 
 /// What a call makes of a callee's effect that needs a choice.
@@ -54,9 +54,8 @@ pub(super) struct Call<'c, F, W> {
     pub is_wanted: W,
     /// How many entries of the summary of its one callee are known already.
     pub skipped: usize,
-    /// Many effects of a callee have the same condition.
-    pub decided: RefCell<FxHashMap<Condition, Option<Condition>>>,
-    /// And the same choice.
+    pub decided: RefCell<Decisions>,
+    /// Many effects of a callee need the same choice.
     pub passed: RefCell<FxHashMap<PassedChoice, Option<Option<Choice>>>>,
 }
 
@@ -165,15 +164,12 @@ impl<'s, F: Fn(FnId) -> &'s [Effect], W: Fn(&Effect) -> bool> Call<'_, F, W> {
         })
     }
 
-    /// `None` if the arguments rule the condition out, or the tests on the way to the call do.
     fn decide(&self, condition: Condition) -> Option<Condition> {
         if !condition.has_known_claims() {
             return Some(condition);
         }
         let reader = self.code.reader(self.site.function, Trust::Private);
-        let decide =
-            || reader.after_tests(self.site.event, reader.at_call(self.site.event, condition)?);
-        *self.decided.borrow_mut().entry(condition).or_insert_with(decide)
+        self.decided.borrow_mut().decide(&reader, self.site.event, condition)
     }
 
     fn pass_choice(

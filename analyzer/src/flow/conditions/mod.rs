@@ -8,6 +8,7 @@ mod answers;
 mod changes;
 mod condition;
 mod constants;
+mod decisions;
 mod reach;
 mod reader;
 
@@ -18,6 +19,7 @@ pub(super) use changes::Change;
 pub use condition::{Claim, Condition};
 pub(super) use constants::Constant;
 pub use constants::Variant;
+pub(crate) use decisions::Decisions;
 pub use reach::Reach;
 pub(crate) use reader::PREDICATE_DEPTH;
 pub use reader::{Reader, Trust};

@@ -83,19 +83,22 @@ impl Reader<'_> {
         if !condition.has_known_claims() {
             return Some(condition);
         }
+        condition.replace(|claim| self.claim_at_call(call, claim))
+    }
+
+    pub(super) fn claim_at_call(&self, call: EventId, claim: &Claim) -> Option<Condition> {
+        let &Claim { place, since, answers } = claim;
         let before = self.flow.predecessors(call).next().unwrap_or(EventId::ENTRY);
-        condition.replace(|&Claim { place, since, answers }| {
-            self.computed_values_left.set(COMPUTED_VALUES);
-            match (place.root, since) {
-                (Root::Param(index), EventId::ENTRY)
-                    if let Some(&value) = self.flow.passed(call).get(index as usize) =>
-                {
-                    self.read(Subject { value, steps: place.steps.into(), at: before }, answers)
-                }
-                (Root::Static(_), EventId::ENTRY) => self.read_static(place, answers, before),
-                _ => Some(Condition::UNKNOWN),
+        self.computed_values_left.set(COMPUTED_VALUES);
+        match (place.root, since) {
+            (Root::Param(index), EventId::ENTRY)
+                if let Some(&value) = self.flow.passed(call).get(index as usize) =>
+            {
+                self.read(Subject { value, steps: place.steps.into(), at: before }, answers)
             }
-        })
+            (Root::Static(_), EventId::ENTRY) => self.read_static(place, answers, before),
+            _ => Some(Condition::UNKNOWN),
+        }
     }
 
     /// What is left of a condition after the tests that every path to an event passes.
