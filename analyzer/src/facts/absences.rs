@@ -1,5 +1,6 @@
 //! How the program takes it when an optional field is `None`.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,11 +73,18 @@ fn find_reactions(program: &Program<'_>) -> Reactions {
                 _ => {}
             }
         }
+        // A test before an assignment is there to fill it.
+        let filled = LazyCell::new(|| {
+            let writes = function.changes_by(Actions::WRITES | Actions::FILLS);
+            writes.map(|it| it.path.original()).collect::<FxHashSet<_>>()
+        });
         for option in tested_options(function) {
             if function.ty(option).without_refs().class() == Class::Option
                 && let Some(field) = field(option).filter(|it| !refused.contains(it))
+                && !reactions.tested.contains_key(&field)
+                && !filled.contains(&function.path(option).original())
             {
-                reactions.tested.entry(field).or_insert((function.id, option));
+                reactions.tested.insert(field, (function.id, option));
             }
         }
     }

@@ -270,6 +270,7 @@ fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
     let is_pedantic = input::is_input_only_with_feature(unwrap.function.defs, field);
     // A tag or a flag beside the field is the sender's too, and nothing makes the two agree.
     let is_presumed = objections::is_also_built_with_it(unwrap)
+        || objections::is_set_and_written_out(unwrap)
         || stand_ins::is_in_branch_of_sibling(unwrap)
         || stand_ins::is_in_phase(unwrap);
     Some(evidence.pedantic_if(is_pedantic).presumed_if(is_presumed))

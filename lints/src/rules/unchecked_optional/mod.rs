@@ -70,16 +70,16 @@ pub static RULE: Rule = Rule {
         panics.\n\n\
         With `--pedantic`:\n\n\
         - input for whose lack another function fails that may be a validator (by its name, or \
-        since it returns nothing or the input), if the unwrap depends \
+        since it returns the input, or returns and changes nothing), if the unwrap depends \
         on another field, a type keeps the input, the program also builds such values, or the \
         validator runs after a parser and no unchecked way from one is in view. A handler's own \
         argument is exempt;\n\
-        - input in a `match` on another of its fields, or under a comparison of one with a \
-        string or a variant, and a Kubernetes or OCI object that is only \
-        unwrapped once on the way from `main`, unless the function tests it. \
-        An argument that no function fails for is a \
+        - input in a `match` on another of its fields, an argument of a type that the program \
+        also keeps, sets and saves, and a Kubernetes or OCI object that is only unwrapped once on \
+        the way from `main`, unless the function tests it. What no function fails for is a \
         default finding even so if the program builds it without the field, tells serde that it \
         may be left out, or does without it elsewhere;\n\
+        - parsed input under a comparison of another of its fields with a string or a variant;\n\
         - what a server always sends of a built-in kind, such as the `spec` and `status` of a \
         fetched pod, unless the function treats it as optional;\n\
         - the fields of a `spec` that the program applies itself;\n\
@@ -127,7 +127,8 @@ pub fn driver(volume: &Volume) -> Option<String> {
         `filter`, a `select!` precondition, a check under the same condition as the unwrap, and a \
         flag, variant or other option that the function sets only after a check, such as an \
         empty list of complaints. A call that is \
-        out of view counts as a check if it gives a `bool` or is named like a validator. What a \
+        out of view counts as a check if it gives a `bool` or is named like a validator. One that \
+        sets the field only when a second source has it, such as the environment, does not. What a \
         server sets on every object, a type's own state, a file that is compiled in, and a field \
         to which serde or clap gives a value by default are left alone.\n\n\
         `--fix` writes `?` in a function that returns `Option`, if nothing has been changed by \

@@ -24,7 +24,6 @@ pub static TO_DESERIALIZED_INPUT: &[Objection] = &[
 ];
 pub static TO_GIVEN_INPUT: &[Objection] = &[
     Objection { veto: &loading::FILLED_ON_LOADING, applies: loading::fills },
-    Objection { veto: &SAVED_STATE, applies: is_set_and_written_out },
     Objection { veto: &EXPECTED_IN_INPUT, applies: is_expected },
 ];
 pub static TO_COPIED_INPUT: &[Objection] = &[
@@ -107,7 +106,7 @@ fn is_saved_state(unwrap: Unwrap<'_>) -> bool {
             && (is_kept || is_ever_changed(unwrap) || stand_ins::is_under_test_of_sibling(unwrap))
 }
 
-fn is_set_and_written_out(unwrap: Unwrap<'_>) -> bool {
+pub fn is_set_and_written_out(unwrap: Unwrap<'_>) -> bool {
     !values_written_out(unwrap).is_empty() && is_set_by_keeper(unwrap)
 }
 

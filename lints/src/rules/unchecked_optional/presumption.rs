@@ -1,14 +1,14 @@
 //! Where the program may have reason to count on a field, and the signs that it does without.
 
 use sharecheck_analyzer::flow::ValueId;
-use sharecheck_analyzer::models::{DataOrigin, names};
+use sharecheck_analyzer::models::{Actions, DataOrigin, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::types::Ty;
 
 use super::evidence::{Basis, Evidence, Strength};
 use super::stores::own_stored_none;
 use super::unwrap::Unwrap;
-use super::{doubt, input, loading, stand_ins};
+use super::{doubt, input, loading, objections, stand_ins};
 use crate::finding::Label;
 use crate::naming;
 use crate::rule::Context;
@@ -22,7 +22,9 @@ pub struct Weight {
 pub fn weigh(context: &Context<'_>, unwrap: Unwrap<'_>, evidence: &Evidence) -> Weight {
     // A field that goes with a tag, or without which nothing runs, is as a rule given.
     let needs_omission = match evidence.strength {
-        Strength::Presumed => stand_ins::is_in_phase(unwrap),
+        Strength::Presumed => {
+            stand_ins::is_in_phase(unwrap) || objections::is_set_and_written_out(unwrap)
+        }
         Strength::Full if is_needed_to_start(context, unwrap) => true,
         Strength::Full if is_validated_elsewhere(context, unwrap, evidence) => {
             return Weight { is_pedantic: true, omission: None };
@@ -66,7 +68,13 @@ fn is_demanded(context: &Context<'_>, unwrap: Unwrap<'_>) -> bool {
 fn may_be_validator(function: Func<'_>, option: ValueId) -> bool {
     let (output, path) = (function.output().payload(), function.path(option).original());
     let is_owner = |ty: Ty| path.fields().any(|it| ty.adt() == Some(function.defs.fields[it].adt));
-    output == Ty::UNIT
+    let only_looks = !function.syntax.is_async
+        && !function
+            .program
+            .summary(function.id)
+            .iter()
+            .any(|it| it.kind.changes(Actions::CHANGES));
+    output == Ty::UNIT && only_looks
         || output.mentions(&is_owner)
         || output
             .adt()
@@ -79,6 +87,10 @@ fn omission(context: &Context<'_>, unwrap: Unwrap<'_>) -> Option<Label> {
     if let Some((other, option)) = context.facts.absences.tested(function.program, field) {
         let message = format!("`{}` does without it", other.name());
         return Some(Label::new(other.value_span(option), message));
+    }
+    // State that is saved starts out without it, whatever comes later.
+    if objections::is_set_and_written_out(unwrap) {
+        return None;
     }
     if let Some((maker, none)) = own_stored_none(function, field) {
         let message = format!("`{}` leaves it out", maker.name());

@@ -62,14 +62,14 @@ fn is_checked_again(function: Func<'_>, access: LockedAccess) -> bool {
 
 /// As `get_mut` does before an assignment to the entry. That it is there says nothing of its value.
 fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) -> bool {
-    let is_about_target = |verdict| {
-        function.depends_on(verdict, |it| {
-            let path = function.path(it).original();
-            let is_given_whole = matches!(function.values[it].kind, ValueKind::Call(call)
-                if function.arguments(call).iter().any(|&it| access.data.starts_with(function.path(it))));
-            path.starts_with(access.data) || is_given_whole && it > tested
-        })
+    let holds_target = |&it: &ValueId| access.data.starts_with(function.path(it));
+    let looks_at_target = |input: ValueId| match function.values[input].kind {
+        ValueKind::Call(call) if input > tested => {
+            function.arguments(call).iter().any(holds_target)
+        }
+        _ => function.path(input).original().starts_with(access.data),
     };
+    let is_about_target = |verdict| function.depends_on(verdict, looks_at_target);
     matches!(function.events[access.event].kind, EventKind::Assign { target, .. }
         if function.ty(target).class() != Class::Option)
         && access.data.starts_with(function.path(tested))

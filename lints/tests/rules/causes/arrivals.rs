@@ -174,3 +174,63 @@ fn a_value_that_is_built_from_pieces_of_input_is_not_loaded() {
         }",
     );
 }
+
+#[test]
+fn state_that_is_saved_is_input_if_the_program_does_without_the_field() {
+    assert_marked(
+        "#[derive(serde::Serialize, serde::Deserialize)]
+        pub struct Plan { route: Option<u32> }
+        pub struct Planner { plan: Plan }
+        impl Planner {
+            pub fn new() -> Self { Self { plan: Plan { route: None } } }
+            pub fn prepare(&mut self) { if self.plan.route.is_none() { self.plan.route = Some(1); } }
+        }
+
+        pub fn route(plan: &Plan) -> u32 {
+            plan.route.unwrap() //~pedantic unchecked_optional
+        }",
+    );
+    assert_marked(
+        "#[derive(serde::Serialize, serde::Deserialize)]
+        pub struct Plan { route: Option<u32> }
+        pub struct Planner { plan: Plan }
+        impl Planner {
+            pub fn new() -> Self { Self { plan: Plan { route: None } } }
+            pub fn prepare(&mut self) { if self.plan.route.is_none() { self.plan.route = Some(1); } }
+        }
+        pub fn show(plan: &Plan) -> u32 { plan.route.unwrap_or(0) }
+        pub fn route(plan: &Plan) -> u32 {
+            plan.route.unwrap() //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn a_function_that_does_work_is_no_validator() {
+    assert_marked(
+        "#[derive(serde::Serialize, serde::Deserialize)]
+        pub struct Job { owner: Option<u32> }
+        pub fn new_job() -> Job { Job { owner: Some(1) } }
+        pub fn list(job: &Job, owners: &mut Vec<u32>) -> Result<(), ()> {
+            let Some(owner) = job.owner else { return Err(()) };
+            
+            Ok(())
+        }
+        pub fn owner(job: &Job) -> u32 {
+            job.owner.unwrap() //~pedantic unchecked_optional
+        }",
+    );
+    assert_marked(
+        "#[derive(serde::Serialize, serde::Deserialize)]
+        pub struct Job { owner: Option<u32> }
+        pub fn new_job() -> Job { Job { owner: Some(1) } }
+        pub fn list(job: &Job, owners: &mut Vec<u32>) -> Result<(), ()> {
+            let Some(owner) = job.owner else { return Err(()) };
+            owners.push(owner);
+            Ok(())
+        }
+        pub fn owner(job: &Job) -> u32 {
+            job.owner.unwrap() //~ unchecked_optional
+        }",
+    );
+}

@@ -73,22 +73,30 @@ impl<'a> Prover<'a> {
                 // What other calls give a setter says nothing of this one.
                 let is_given =
                     matches!(writer.path(value), Path { root: Root::Param(_), steps: [] });
-                !is_override(writer, event, value)
+                !is_override(writer, event, target)
                     && (is_given || self.assigns_some(writer, event, value, inside))
             }
-            _ => event == own.event,
+            _ => {
+                event == own.event
+                    && !writer
+                        .targets_of(event)
+                        .first()
+                        .is_some_and(|&it| is_override(writer, event, it))
+            }
         })
     }
 }
 
 /// As in `if let Ok(url) = env::var("URL") { self.url = Some(url) }`, which leaves a `None` as it
 /// is if the second source lacks the setting too.
-fn is_override(writer: Func<'_>, assignment: EventId, value: ValueId) -> bool {
-    writer.conditions(assignment).any(|(condition, source, test)| {
-        test == Test::Present
+fn is_override(writer: Func<'_>, write: EventId, target: ValueId) -> bool {
+    let is_own = |input| writer.path(input).root == writer.path(target).root;
+    let is_lookup = |input: ValueId| matches!(writer.values[input].kind, ValueKind::Present { .. });
+    writer.conditions(write).any(|(condition, source, test)| {
+        (test == Test::Present || test == Test::True && writer.depends_on(source, is_lookup))
             && !writer.is_question_mark(condition)
-            && syntax::is_in_branch_of(writer, condition, assignment)
-            && writer.depends_on(value, |input| writer.sources(source).any(|it| it == input))
+            && syntax::is_in_branch_of(writer, condition, write)
+            && !writer.depends_on(source, is_own)
     })
 }
 
