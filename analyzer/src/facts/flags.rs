@@ -1,5 +1,7 @@
 //! Code that runs only when a flag allows it.
 
+use std::cell::LazyCell;
+
 use crate::flow::{EventId, EventKind, Implied, Path, Root, Test, ValueId, ValueKind};
 use crate::models::{Actions, Class, names};
 use crate::program::{EffectKind, Func};
@@ -8,7 +10,12 @@ use crate::types::Ty;
 
 /// Whether an event happens only under a flag or other state that this function also sets.
 pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
-    let written = written_state(function);
+    let changes = changes_of_state(function);
+    let written: Vec<_> = changes.iter().map(|&(_, path)| path).collect();
+    let set_along = LazyCell::new(|| {
+        let all = changes.iter().copied().chain(filled_cells(function));
+        Vec::from_iter(all.filter(|&(at, _)| is_set_along(function, at, event)).map(|it| it.1))
+    });
     let is_flag = |input: ValueId| match function.values[input].kind {
         // A local that a loop assigns.
         ValueKind::Derived(before) if let [initial] = *function.list(before) => {
@@ -19,10 +26,12 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
             starts_as_flag && function.ty(initial) == function.ty(input)
         }
         _ => {
-            written.contains(&function.path(input).original())
+            let path = function.path(input).original();
+            written.contains(&path)
+                || set_along.contains(&path)
                 || function.producer(input, Actions::UPDATES).is_some()
                 || is_first_to_set(function, input)
-                || is_verdict_on(function, input, &written)
+                || is_verdict_on(function, input, &set_along)
         }
     };
     let passes_on_flags = |input: ValueId| match function.values[input].kind {
@@ -68,21 +77,38 @@ fn is_first_to_set(function: Func<'_>, value: ValueId) -> bool {
         && function.ty(value).class() == Class::Result
 }
 
-/// The fields and statics that the function changes, other than by reordering them.
-fn written_state(function: Func<'_>) -> Vec<Path> {
+/// Where the function changes a field or a static, other than by reordering it.
+fn changes_of_state(function: Func<'_>) -> Vec<(EventId, Path)> {
     let changes = function.effects().filter(|effect| {
         matches!(effect.kind, EffectKind::Change { .. }) && !effect.kind.changes(Actions::REORDERS)
     });
-    let is_state = |path: &Path| !path.steps.is_empty() || matches!(path.root, Root::Static(_));
-    let filled_cells = function.live_events().filter_map(|(_, event)| match event.kind {
+    changes.map(|effect| (effect.event, effect.path)).filter(|&(_, path)| is_state(path)).collect()
+}
+
+fn is_state(path: Path) -> bool {
+    !path.steps.is_empty() || matches!(path.root, Root::Static(_))
+}
+
+fn filled_cells(function: Func<'_>) -> impl Iterator<Item = (EventId, Path)> {
+    function.flow.live_events().filter_map(move |(at, event)| match event.kind {
         EventKind::Implied { kind: Implied::Initialize, value }
             if function.written_call(event.expr).is_some_and(|it| it.name == names::SET) =>
         {
-            Some(function.path(value))
+            Some((at, function.path(value))).filter(|&(_, path)| is_state(path))
         }
         _ => None,
-    });
-    changes.map(|effect| effect.path).chain(filled_cells).filter(is_state).collect()
+    })
+}
+
+/// Whether a change is made each time that an event happens, and is no step of a counter.
+fn is_set_along(function: Func<'_>, change: EventId, event: EventId) -> bool {
+    let is_skipped = |(exit, _): (EventId, _)| {
+        function.leaves_body(exit) && function.reaches(event, exit, |it| it == change)
+    };
+    !matches!(function.events[change].kind, EventKind::Assign { compound: true, .. })
+        && (change == event
+            || function.dominates(change, event)
+            || !function.live_events().any(is_skipped))
 }
 
 /// Whether an event comes after a test of an atomic, made here or by a predicate.

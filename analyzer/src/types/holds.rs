@@ -103,14 +103,22 @@ impl Types<'_> {
 
     /// Whether a type is another, or has one at any depth.
     pub fn can_hold(&self, outer: AdtId, wanted: AdtId) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![Ty::new(Head::Adt(outer), &[])]);
+        self.has_part(Ty::new(Head::Adt(outer), &[]), |it| it.adt() == Some(wanted))
+    }
+
+    /// Whether a type, or an argument or a field of it at any depth, is one that is wanted.
+    pub fn has_part(&self, outer: Ty, is_wanted: impl Fn(Ty) -> bool) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![outer]);
         while let Some(ty) = pending.pop() {
+            if is_wanted(ty) {
+                return true;
+            }
             pending.extend(ty.args());
             if let Some(adt) = ty.adt().filter(|&it| seen.insert(it)) {
                 pending.extend(self.of_fields(adt));
             }
         }
-        seen.contains(&wanted)
+        false
     }
 
     pub fn has_destructor(&self, ty: Ty) -> bool {

@@ -60,7 +60,8 @@ pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) ->
     // The guard of one round of a loop ends with it, before any join that follows the loop.
     function.holds(spawn, guard)
         && loops_around(function, function.guards[guard].event).next().is_none_or(|round| {
-            function.events_in(round).any(|(at, _)| at > spawn && ending.is_over_at(at))
+            let head = function.regions[round].first;
+            function.predecessors(head).all(|end| end < head || ending.is_over_at(end))
         })
         && !function.live_events().any(is_exposed)
 }
@@ -103,6 +104,7 @@ impl Fate {
         let is_list = |result: ValueId| {
             function.ty(result).payload().class() == Class::Buffer
                 && joins::group_of(function, spawn, handle) == Some(function.path(result).root)
+                && joins::pops_of(function, function.path(result).root).next().is_none()
         };
         let is_over = |ending: Ending<'_>| exits.iter().all(|&(at, _)| ending.is_over_at(at));
         if exits.is_empty() {

@@ -84,7 +84,8 @@ pub(super) fn holds_one_handle(function: Func<'_>, ty: Ty) -> bool {
         (_, Some(adt)) => function.types.of_fields(adt).collect(),
         _ => vec![ty],
     };
-    let with_handles: Vec<_> = parts.into_iter().filter(|it| it.mentions(&is_handle)).collect();
+    let with_handles: Vec<_> =
+        parts.into_iter().filter(|&it| function.types.has_part(it, is_handle)).collect();
     matches!(with_handles[..], [only] if is_handle(only.payload()))
 }
 
@@ -137,6 +138,15 @@ fn own_join(function: Func<'_>, spawn: EventId, handle: ValueId) -> Option<Join>
         joined_at(function, event).is_some_and(is_handle)
             || is_given() && joined_by_helper(function, event).is_some_and(is_handle)
     })?;
+    let replaces_it = |(event, details): (EventId, &Event)| {
+        (spawn..join).contains(&event)
+            && matches!(details.kind, EventKind::Assign { target, .. }
+                if function.path(target).root == function.path(handle).root
+                    && function.ty(target).payload().class() == Class::TaskHandle)
+    };
+    if function.live_events().any(replaces_it) {
+        return None;
+    }
     let round = loops_around(function, spawn).next();
     if function.is_polled_with_others(join) {
         return (function.is_joined_to_the_end(join) && round.is_none())
@@ -226,8 +236,14 @@ fn keeps_every_task(function: Func<'_>, is_task: impl Fn(ValueId) -> bool, group
         let is_helper = |(event, it): (EventId, &Event)| {
             it.expr == call.expr && joins_all_it_is_given(function, event, group)
         };
+        // What is joined after a refill is not what was drained.
+        let is_refilled = || {
+            let drained_at = function.values[function.value_of(call.expr)].at;
+            let mut additions = function.calls_that(Actions::GROWS);
+            additions.any(|it| it.event > drained_at && function.path(it.target).root == group)
+        };
         names::KEEPING_EVERY_TASK.contains(&call.name)
-            || call.drains_all()
+            || call.drains_all() && !is_refilled()
             || !used.any(|it| is_task(it) || function.path(it).root == group)
             || matches!(group, Root::Fresh(_)) && function.live_events().any(is_helper)
     })
@@ -283,7 +299,7 @@ fn joins_in_each_round(function: Func<'_>, pass: RegionId, join: EventId) -> boo
     function.predecessors(head).filter(|&end| end > head).all(|end| function.dominates(join, end))
 }
 
-fn pops_of(function: Func<'_>, group: Root) -> impl Iterator<Item = EventId> {
+pub(super) fn pops_of(function: Func<'_>, group: Root) -> impl Iterator<Item = EventId> {
     let calls = function.flow.calls_that(Actions::SHRINKS).filter(|call| call.name == names::POP);
     calls.filter(move |call| function.path(call.target).root == group).map(|call| call.event)
 }
@@ -291,15 +307,27 @@ fn pops_of(function: Func<'_>, group: Root) -> impl Iterator<Item = EventId> {
 /// An adaptor is lazy, so whatever takes its items decides how far it gets.
 fn goes_through_all(function: Func<'_>, region: RegionId) -> bool {
     let adaptor = function.regions[region].expr;
+    let can_fail = |call: WrittenCall<'_>| {
+        let item = call.receiver.map(|it| function.ty(it).element().class());
+        matches!(item, Some(Class::Result | Class::Option))
+    };
     let exhausts_it = |call: WrittenCall<'_>| {
-        // Collecting into a `Result` or an `Option` stops at the first failure.
+        // Collecting or adding up into a `Result` or an `Option` stops at the first failure.
         let result = function.ty(function.value_of(call.expr));
         (names::TAKING_EVERY_ITEM.contains(&call.name)
+            || call.name == names::SUM && !can_fail(call)
             || call.name == names::COLLECT && result.class() == Class::Buffer)
             && (call.expr == adaptor || call.receiver == Some(function.value_of(adaptor)))
     };
+    let cuts_it_short = |call: WrittenCall<'_>| {
+        names::TAKING_SOME_ITEMS.contains(&call.name)
+            && call.receiver == Some(function.value_of(adaptor))
+    };
     match function.loop_form(region) {
-        Some(LoopForm::Each) => function.written_calls().any(exhausts_it),
+        Some(LoopForm::Each) => {
+            function.written_calls().any(exhausts_it)
+                && !function.written_calls().any(cuts_it_short)
+        }
         form => form == Some(LoopForm::For),
     }
 }

@@ -184,6 +184,7 @@ impl<'b> Builder<'b, '_> {
     fn one_of_items(&mut self, iterator: ValueId, method: Symbol) -> ValueId {
         let source = self.flow.sources(iterator).take_while(|&it| self.is_iterator(it)).last();
         let peeked = source.and_then(|it| self.peeked.remove(&it));
+        let peeked = if names::PASSING_THE_NEXT_ITEM.contains(&method) { None } else { peeked };
         let item = peeked.unwrap_or_else(|| self.new_item(iterator));
         if let (names::PEEK, Some(source)) = (method.as_str(), source) {
             self.peeked.insert(source, item);

@@ -60,6 +60,10 @@ pub const ITER: &str = "iter";
 pub const WRITE: &str = "write";
 pub const SET: &str = "set";
 pub const PEEK: &str = "peek";
+/// The methods that pass over the item that `peek` has shown.
+pub const PASSING_THE_NEXT_ITEM: Names = Names(&["nth", "nth_back", "next_back"]);
+/// What was found in a text is still in what these give of it.
+pub const TEXT_VIEWS: Names = Names(&["as_str", "as_ref", "trim", "trim_start", "trim_end"]);
 pub const CONSUME_AN_ITERATOR: Names = Names(&[
     "extend",
     "from_iter",

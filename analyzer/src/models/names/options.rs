@@ -116,6 +116,7 @@ pub const DESERIALIZE_DERIVE: &str = "Deserialize";
 /// The attributes under which the program, and not the input, may fill a field.
 pub const SERDE_COMPUTED: Names =
     Names(&["serde(default=)", "serde(skip)", "serde(skip_deserializing)"]);
+pub const CLAP_DERIVES: Names = Names(&["Parser", "Args", "Subcommand"]);
 pub const CLAP_DEFAULTS: Names = Names(&["arg(default_value=)", "clap(default_value=)"]);
 /// The derive of validator and garde, its method, and how the keys start that may demand a field.
 pub const VALIDATE_DERIVE: &str = "Validate";

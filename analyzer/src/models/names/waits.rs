@@ -58,7 +58,8 @@ pub const KEEPING_EVERY_TASK: Names = Names(&[
     "join_all",
     "try_join_all",
 ]);
-pub const TAKING_EVERY_ITEM: Names = Names(&["for_each", "sum", "count"]);
+pub const TAKING_EVERY_ITEM: Names = Names(&["for_each", "count"]);
+pub const SUM: &str = "sum";
 pub const DRAIN: &str = "drain";
 pub const PUSH: &str = "push";
 pub const POP: &str = "pop";

@@ -103,8 +103,10 @@ impl<'a> Judge<'a> {
     fn is_given_to_work_on(&self, resize: Resize) -> bool {
         let function = self.function;
         let Some((callee, inner)) = function.descend(resize.effect).nth(1) else { return false };
-        let is_for_new_value =
-            callee.constructed_type().is_some() && resize.target == resize.handle;
+        let is_for_new_value = callee
+            .constructed_type()
+            .is_some_and(|it| function.ty(resize.handle).adt() != Some(it))
+            && resize.target == resize.handle;
         is_for_new_value
             || function.path(resize.target) == resize.lock
                 && !callee.interface.result.is_some_and(|result| inner.path.starts_with(result))

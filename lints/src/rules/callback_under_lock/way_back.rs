@@ -8,7 +8,7 @@ use sharecheck_analyzer::flow::{EventId, EventKind, Life};
 use sharecheck_analyzer::models::Mode;
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::Visibility;
-use sharecheck_analyzer::types::Ty;
+use sharecheck_analyzer::types::{Head, Ty};
 
 use super::{Callback, arguments, destructors};
 use crate::naming;
@@ -65,7 +65,21 @@ pub fn find<'a>(context: &Context<'a>, callback: Callback<'a>) -> Option<WayBack
     let sign = released_elsewhere(context, callback, owner)
         .or_else(|| arguments::are_only_copies(callback).then_some(Sign::GivenOnlyCopies))?;
     let entry = owner.and_then(|owner| public_method(context, callback, owner));
-    Some(WayBack { sign, entry: entry.or_else(|| public_user(callback))? })
+    let entry = entry.or_else(|| public_user(callback))?;
+    (!is_borrowed_exclusively(callback, entry.function)).then_some(WayBack { sign, entry })
+}
+
+/// Whether the call has the only value with this lock as `&mut self`, and `entry` is its method.
+fn is_borrowed_exclusively(
+    Callback { function, event, lock, .. }: Callback<'_>,
+    entry: Func<'_>,
+) -> bool {
+    let types = function.types;
+    function.is_self(lock.guard.lock.root)
+        && function.runs_inline(event)
+        && function.params()[0].head() == (Head::Ref { mutable: true })
+        && !types.is_clone(function.params()[0].without_refs())
+        && types.self_adt(entry.id) == types.self_adt(function.id)
 }
 
 /// Whether the function calls the code itself, or through one helper of its own type.

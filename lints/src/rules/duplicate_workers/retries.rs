@@ -9,7 +9,7 @@ use sharecheck_analyzer::flow::{
 };
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::BinaryOp;
+use sharecheck_analyzer::syntax::{BinaryOp, Literal};
 use sharecheck_analyzer::types::Ty;
 
 use super::start::Start;
@@ -250,7 +250,7 @@ pub fn is_behind_local_state(function: Func<'_>, event: EventId, retry: RegionId
     };
     function.conditions(event).filter(|it| it.0 > first).any(|(condition, value, test)| {
         if is_limit_on_rounds(function, condition, value, event)
-            || is_entered_again(function, condition, value)
+            || is_entered_again(function, condition, value, event)
         {
             return false;
         }
@@ -291,8 +291,11 @@ fn runs_while_failing(function: Func<'_>, region: RegionId) -> bool {
 
 /// As `if errors.len() >= 10 { return }` is, which lets all the earlier rounds pass.
 fn is_limit_on_rounds(function: Func<'_>, test: EventId, value: ValueId, event: EventId) -> bool {
+    let is_at_most_one =
+        |&it: &ValueId| matches!(function.values[it].kind, ValueKind::Literal(Literal::Int(0 | 1)));
     matches!(function.values[value].kind, ValueKind::Binary(BinaryOp::Order(_), ..))
         && !is_in_branch_of(function, test, event)
+        && !function.operands(value).iter().any(is_at_most_one)
         && !function.operands(value).iter().any(|&length| {
             let mut additions = function.calls_that(Actions::GROWS);
             additions.any(|it| {
@@ -302,14 +305,14 @@ fn is_limit_on_rounds(function: Func<'_>, test: EventId, value: ValueId, event: 
         })
 }
 
-/// Whether a later round puts a local back into the variant that a test has found.
-fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId) -> bool {
+/// Whether a local is put back, after an event, into the variant that a test has found.
+fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: EventId) -> bool {
     let (Some(variant), start) = (function.tested_variant(test), function.first_source(state))
     else {
         return false;
     };
     let mut values = function.values_of_earlier_rounds(start).into_iter().flatten();
     values.any(|it| {
-        function.values[it].at > test && function.written_variant(it) == Variant::Known(variant)
+        function.values[it].at > event && function.written_variant(it) == Variant::Known(variant)
     })
 }

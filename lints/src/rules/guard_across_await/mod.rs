@@ -25,7 +25,8 @@ pub static RULE: Rule = Rule {
     finds: "A guard of a std, parking_lot or spin lock, a `RefCell` borrow, or a `DashMap` \
         reference, entry or iterator that is alive at an `.await`. With `--pedantic`: also where \
         all that is awaited, outside loops, is an async lock whose holders never wait while \
-        they have it; a lock in a future that is only ever given to `block_on`; and a read guard \
+        they have it; a lock in a future that is only ever given to `block_on`; a reentrant \
+        mutex, which lets the other tasks of its thread in; and a read guard \
         of a lock that only `init`, `setup` or the like writes.",
     why: "The task is suspended with the lock held. Another task that wants it blocks its whole \
         thread, possibly the one that the first task needs; with a `RefCell` it panics. `DashMap` \
@@ -136,7 +137,10 @@ fn report(
         .labels(later.map(|wait| wording::label(function, wait, "and here, where it can last")))
         .labels(witness)
         .pedantic(
-            long_wait.is_none() || is_blocked_on || matches!(writer, Some(Writer::OnlySettingUp)),
+            long_wait.is_none()
+                || is_blocked_on
+                || guard.kind == LockKind::Reentrant
+                || matches!(writer, Some(Writer::OnlySettingUp)),
         )
         .caused_by(Cause::of_lock(&cause, function, guard.lock))
         .known_to_clippy_as(lints)

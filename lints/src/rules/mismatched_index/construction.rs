@@ -117,8 +117,21 @@ impl Book {
 };
 
 pub fn are_made_from_one_value(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
-    struct_literals(lengths.function, siblings).iter().any(have_common_input)
+    let literals = struct_literals(lengths.function, siblings);
+    literals.iter().any(have_common_input)
+        || literals.iter().any(are_written_alike)
+            && !lengths::is_ranged_grown_alone(lengths, siblings)
         || are_assigned_with_one_length(lengths.function, siblings)
+}
+
+/// Two lists of as many items, or the results of one closure.
+fn are_written_alike(&StructLiteral { maker, ranged, indexed, .. }: &StructLiteral<'_>) -> bool {
+    match [ranged, indexed].map(|it| maker.values[it].kind) {
+        [ValueKind::Aggregate(first), ValueKind::Aggregate(second)] => {
+            !maker.list(first).is_empty() && maker.list(first).len() == maker.list(second).len()
+        }
+        _ => syntax::are_from_one_closure(maker, ranged, indexed),
+    }
 }
 
 fn have_common_input(literal: &StructLiteral<'_>) -> bool {
@@ -133,11 +146,7 @@ fn have_common_input(literal: &StructLiteral<'_>) -> bool {
     }
     let [ranged, indexed] = [literal.ranged, literal.indexed];
     let origin = |list| whole_sources(maker, list).last().map(|it| maker.path(it).original());
-    let count = |list: ValueId| match maker.values[list].kind {
-        ValueKind::Aggregate(items) => maker.list(items).len(),
-        _ => 0,
-    };
-    if origin(ranged) == origin(indexed) || count(ranged) > 0 && count(ranged) == count(indexed) {
+    if origin(ranged) == origin(indexed) {
         return true;
     }
     let (mut constants, mut places) = (FxHashSet::default(), FxHashSet::default());

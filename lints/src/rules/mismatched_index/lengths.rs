@@ -14,6 +14,7 @@ use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::{BinaryOp, Literal};
 
 use super::evidence::Siblings;
+use super::syntax;
 use crate::shared::memo::Memo;
 use crate::veto::Veto;
 
@@ -220,7 +221,9 @@ pub fn are_grown_together(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
         let sizing = lengths.sizing_in(user);
         let growth = sizing.growth_of(siblings.indexed);
         are_in_step(&user, sizing.growth_of(siblings.ranged), growth)
-            || follows_size_of(user, growth, is_ranged) && is_run_when_built(user)
+            || follows_size_of(user, growth, is_ranged)
+                && is_run_when_built(user)
+                && !is_ranged_grown_alone(lengths, siblings)
     })
 }
 
@@ -241,14 +244,26 @@ pub fn follows_size_of(
         if !names::ADD_ONE_ELEMENT.contains(&call.name) {
             return call.args.get(1).copied();
         }
-        match function.regions[loops_around(function, event).next()?].kind {
-            RegionKind::Loop { source, .. } => source,
+        let pass = &function.regions[loops_around(function, event).next()?];
+        match pass.kind {
+            RegionKind::Loop { source, .. } if syntax::has_round_for_each(function, pass.expr) => {
+                source
+            }
             _ => None,
         }
     });
     value_graph::inputs_of(&function, amounts)
         .into_iter()
         .any(|it| is_it(function.path(it).original()))
+}
+
+/// Whether some function adds to the collection that the index ranges over, and not to the other.
+pub fn is_ranged_grown_alone(lengths: &Lengths<'_>, siblings: Siblings) -> bool {
+    lengths.users_of(siblings.ranged).any(|user| {
+        let sizing = lengths.sizing_in(user);
+        !sizing.growth_of(siblings.ranged).is_empty()
+            && sizing.growth_of(siblings.indexed).is_empty()
+    })
 }
 
 pub static LENGTHS_VALIDATED: Veto = Veto {

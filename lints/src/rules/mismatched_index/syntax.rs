@@ -1,7 +1,7 @@
 //! What the rule reads from the way a loop is written.
 
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, Path, Region};
+use sharecheck_analyzer::flow::{EventId, Path, Region, ValueId};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{ExprId, ExprKind};
 
@@ -50,4 +50,20 @@ pub fn filters_by_elements(function: Func<'_>, event: EventId, collection: Path)
         _ => None,
     });
     bodies.any(|body| mentions(function, body, collection, function.events[event].expr))
+}
+
+/// Whether a loop is not one over `windows(2)`, `skip(1)` or `1..len`.
+pub fn has_round_for_each(function: Func<'_>, pass: ExprId) -> bool {
+    function.whole_source_of(pass).is_some_and(|source| match *function.body.kind(source) {
+        ExprKind::Range { start, .. } => start.is_none_or(|it| function.text(it) == "0"),
+        ExprKind::Method(_) => false,
+        _ => true,
+    })
+}
+
+/// Whether two values are the results of one closure, which has been called twice.
+pub fn are_from_one_closure(function: Func<'_>, first: ValueId, second: ValueId) -> bool {
+    let expr = function.values[first].expr;
+    expr == function.values[second].expr
+        && function.body.exprs_around(expr).any(|(_, it)| matches!(it, ExprKind::Closure(_)))
 }

@@ -251,7 +251,12 @@ impl<'a> Panic<'a> {
         let function = self.function;
         let question = |value: ValueId| {
             let call = function.written_call(function.values[value].expr)?;
-            let [text, pattern] = [call.receiver?, call.given().next()?];
+            let viewed = |&it: &ValueId| {
+                function.method_behind(it).filter(|name| names::TEXT_VIEWS.contains(name))?;
+                function.receiver_behind(it).filter(|&earlier| earlier < it)
+            };
+            let text = std::iter::successors(call.receiver, viewed).last()?;
+            let pattern = call.given().next()?;
             let spelt = [text, pattern].map(|it| syntax::spelling(function, it));
             Some((call.name, (function.path(text), spelt)))
         };

@@ -120,7 +120,11 @@ impl Room {
             return;
         }
         if call.actions.contains(Actions::REPEATS) && amounts.first().copied() == self.reserved {
-            (self.spare, self.awaited, self.used) = (Some(0), None, (0, growth));
+            let mut removals = function.calls_that(Actions::SHRINKS | Actions::DRAINS);
+            let is_freed = removals.any(|it| {
+                it.event > growth && function.path(it.target) == function.path(call.target)
+            });
+            (self.spare, self.awaited, self.used) = ((!is_freed).then_some(0), None, (0, growth));
             return;
         }
         let added = match amounts.first().map(|&it| function.values[function.first_source(it)].kind)

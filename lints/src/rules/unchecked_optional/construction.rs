@@ -158,6 +158,7 @@ fn may_be_filled_out_of_view(defs: &Defs<'_>, field: FieldId, rest: &[Step]) -> 
         || owner.data_origin.is_some()
         || owner.derives(names::DESERIALIZE_DERIVE)
         || owner.derives(names::DEFAULT_TRAIT)
+        || owner.syntax.derives.iter().any(|it| names::CLAP_DERIVES.contains(&it.name()))
 }
 
 fn is_set_when_stored<'a>(

@@ -39,7 +39,7 @@ pub fn fills(unwrap: Unwrap<'_>) -> bool {
     let loads_and_fills = |function: Func<'_>| {
         function.changes_by(Actions::WRITES | Actions::FILLS).any(
             |Effect { path, event, .. }| {
-                let place = Place { function, path };
+                let place = Place { function, path: path.original() };
                 path.last_field() == Some(field)
                     && matches!(path.root, Root::Fresh(whole) if is_loaded(place, whole))
                     && fills_whenever_missing(place, event)

@@ -10,7 +10,7 @@ use sharecheck_analyzer::types::Ty;
 use super::place::Place;
 use super::proof::{Prover, Question};
 use super::trace::{self, Lead};
-use super::{calls, input};
+use super::{calls, input, stores};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -245,7 +245,11 @@ fn may_be_seen_to<'a>(
     let made_at = function.values[result].at;
     let tests_it = |event| function.outcome_at(event).is_some_and(|(option, _)| place.is(option));
     let is_only_looked_at = || {
-        let is_set = |effect: Effect| place.path.starts_with(effect.path.original());
+        let is_set = |effect: Effect| {
+            let target = function.targets_of(effect.event).first().copied();
+            place.path.starts_with(effect.path.original())
+                && !target.is_some_and(|it| stores::is_override(function, effect.event, it))
+        };
         !tests_it(made_at)
             && !function.conditions(made_at).any(|(condition, ..)| tests_it(condition))
             && !refused_options(function).any(|option| place.is(option))

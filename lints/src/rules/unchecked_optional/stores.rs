@@ -2,10 +2,12 @@
 
 use sharecheck_analyzer::defs::{FieldId, StaticId};
 use sharecheck_analyzer::flow::{
-    Event, EventId, EventKind, Implied, Path, Root, ValueId, ValueKind,
+    Event, EventId, EventKind, Implied, Path, Root, Test, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
+
+use super::syntax;
 
 /// Each `None` that the program gives a field, with the function that does.
 pub fn stored_nones(
@@ -57,8 +59,23 @@ pub fn values_of_static(function: Func<'_>, id: StaticId) -> Vec<(Func<'_>, Even
         if matches!(kind, EventKind::Implied { kind: Implied::Initialize, .. })
             && let Some(given) = user.written_call(expr).and_then(|it| it.given().last())
         {
-            values.push((user, user.values[given].at.max(event), given));
+            let closure = user.once_cells.iter().find(|it| user.regions[it.1].expr == expr);
+            let end = closure.and_then(|it| user.events_in(it.1).last()).map(|(last, _)| last);
+            values.push((user, end.unwrap_or(user.values[given].at.max(event)), given));
         }
     }
     values
+}
+
+/// As in `if let Ok(url) = env::var("URL") { self.url = Some(url) }`, which leaves a `None` as it
+/// is if the second source lacks the setting too.
+pub fn is_override(writer: Func<'_>, write: EventId, target: ValueId) -> bool {
+    let is_own = |input| writer.path(input).root == writer.path(target).root;
+    let is_lookup = |input: ValueId| matches!(writer.values[input].kind, ValueKind::Present { .. });
+    writer.conditions(write).any(|(condition, source, test)| {
+        (test == Test::Present || test == Test::True && writer.depends_on(source, is_lookup))
+            && !writer.is_question_mark(condition)
+            && syntax::is_in_branch_of(writer, condition, write)
+            && !writer.depends_on(source, is_own)
+    })
 }

@@ -5,6 +5,7 @@ use sharecheck_analyzer::facts::locked_access::LockedAccess;
 use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::syntax::BinaryOp;
 
 use crate::veto::{Candidate, Veto};
 
@@ -69,7 +70,14 @@ fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) 
         }
         _ => function.path(input).original().starts_with(access.data),
     };
-    let is_about_target = |verdict| function.depends_on(verdict, looks_at_target);
+    let compares_with_earlier = |verdict: ValueId| {
+        let is_locked = |it: ValueId| function.path(it).original().lock() == access.data.lock();
+        matches!(function.values[verdict].kind, ValueKind::Binary(BinaryOp::Eq, left, right)
+            if is_locked(left) && is_locked(right))
+    };
+    let is_about_target = |verdict| {
+        function.depends_on(verdict, |it| looks_at_target(it) || compares_with_earlier(it))
+    };
     matches!(function.events[access.event].kind, EventKind::Assign { target, .. }
         if function.ty(target).class() != Class::Option)
         && access.data.starts_with(function.path(tested))

@@ -234,3 +234,35 @@ fn a_function_that_does_work_is_no_validator() {
         }",
     );
 }
+
+#[test]
+fn a_subcommand_comes_from_the_command_line() {
+    assert_marked(
+        "use serde::Deserialize;
+        #[derive(clap::Args, Deserialize)]
+        struct Find {
+            depth: Option<u32>,
+        }
+        #[derive(clap::Subcommand)]
+        enum Command {
+            Find(Find),
+        }
+        #[derive(clap::Parser)]
+        struct Cli {
+            #[command(subcommand)]
+            command: Command,
+        }
+        fn example() -> Command {
+            Command::Find(Find { depth: Some(1) })
+        }
+        fn main() {
+            let cli = Cli::parse();
+            match &cli.command {
+                Command::Find(find) => run(find),
+            };
+        }
+        fn run(find: &Find) -> u32 {
+            find.depth.unwrap() //~ unchecked_optional
+        }",
+    );
+}

@@ -464,3 +464,44 @@ fn a_constructor_is_given_a_handle_to_work_on() {
         }",
     );
 }
+
+#[test]
+fn a_constructor_that_takes_a_clone_of_its_type_shares_the_list() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        #[derive(Clone)]
+        pub struct Cmd {
+            args: Arc<Mutex<Vec<String>>>,
+        }
+        impl Cmd {
+            fn from_base(base: Cmd, a: &str) -> Self {
+                base.args.lock().unwrap().push(a.into());
+                Self { args: base.args }
+            }
+            pub fn quiet(&self) -> Cmd {
+                Cmd::from_base(self.clone(), \"-q\") //~ append_aliasing
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_poll_into_a_buffer_is_meant_to_drain() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct Q {
+            pending: Mutex<Vec<u32>>,
+        }
+        impl Q {
+            pub fn get_events(&self, out: &mut Vec<u32>) {
+                out.append(&mut self.pending.lock().unwrap());
+            }
+            pub fn read_into(&self, out: &mut Vec<u32>) {
+                out.append(&mut self.pending.lock().unwrap());
+            }
+            pub fn push(&self, x: u32) {
+                self.pending.lock().unwrap().push(x);
+            }
+        }",
+    );
+}

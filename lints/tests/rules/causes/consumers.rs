@@ -121,3 +121,37 @@ fn the_first_send_on_a_new_channel_finds_room() {
         ));
     }
 }
+
+#[test]
+fn a_test_of_a_text_holds_for_a_view_of_it() {
+    assert_marked(
+        "use std::{sync::mpsc, thread};
+        pub fn run2(lines: Vec<String>) {
+            let (tx, rx) = mpsc::channel::<String>();
+            thread::spawn(move || {
+                for line in rx {
+                    if line.contains('=') {
+                        println!(\"{:?}\", line.as_str().split_once('=').unwrap());
+                    }
+                }
+            });
+            for l in lines {
+                let _ = tx.send(l);
+            }
+        }
+        pub fn run3(lines: Vec<String>) {
+            let (tx, rx) = mpsc::channel::<String>();
+            thread::spawn(move || {
+                for line in rx {
+                    if !line.contains('=') {
+                        continue;
+                    }
+                    println!(\"{:?}\", line.trim().split_once('=').unwrap());
+                }
+            });
+            for l in lines {
+                let _ = tx.send(l);
+            }
+        }",
+    );
+}

@@ -120,3 +120,56 @@ fn a_pass_may_fill_each_element_of_a_copy() {
         }",
     );
 }
+
+#[test]
+fn filling_a_copy_says_nothing_of_the_original() {
+    assert_marked(
+        "#[derive(Clone, serde::Deserialize)]
+        pub struct Item {
+            pub path: Option<String>,
+        }
+        #[derive(serde::Deserialize)]
+        pub struct Cfg {
+            pub items: Vec<Item>,
+        }
+        pub fn paths(c: &Cfg, out: &mut Vec<Item>) {
+            for i in &c.items {
+                let mut copy = i.clone();
+                copy.path = Some(\"/\".into());
+                out.push(copy);
+            }
+            for i in &c.items {
+                println!(\"{}\", i.path.as_ref().unwrap()); //~ unchecked_optional
+            }
+        }",
+    );
+    assert_marked(
+        "#[derive(Clone, serde::Deserialize)]
+        pub struct Item {
+            pub path: Option<String>,
+        }
+        #[derive(serde::Deserialize)]
+        pub struct Cfg {
+            pub items: Vec<Item>,
+        }
+        pub fn paths(c: &Cfg) {
+            let mut v = c.items.clone();
+            for i in &mut v {
+                i.path.get_or_insert_with(|| \"/\".into());
+            }
+            for i in &c.items {
+                println!(\"{}\", i.path.as_ref().unwrap()); //~ unchecked_optional
+            }
+        }
+        pub fn paths2(c: &Cfg, out: &mut Vec<Item>) {
+            for i in &c.items {
+                let mut i = i.clone();
+                i.path = Some(\"/\".into());
+                out.push(i);
+            }
+            for i in &c.items {
+                println!(\"{}\", i.path.as_ref().unwrap()); //~ unchecked_optional
+            }
+        }",
+    );
+}

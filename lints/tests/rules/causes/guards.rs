@@ -520,3 +520,58 @@ fn the_relock_on_the_usual_path_outranks_one_for_poison() {
         }",
     );
 }
+
+#[test]
+fn a_stream_over_a_list_runs_its_closure_under_the_guard() {
+    assert_marked(
+        "use futures::StreamExt;
+        use std::sync::Mutex;
+        pub fn f(m: &Mutex<Vec<u32>>, ids: Vec<u32>) {
+            let mut g = m.lock().unwrap();
+            g.clear();
+            futures::executor::block_on(futures::stream::iter(ids).for_each(|i| {
+                m.lock().unwrap().push(i); //~ double_lock
+                async {}
+            }));
+        }",
+    );
+}
+
+#[test]
+fn a_later_item_is_not_the_one_that_was_peeked_at() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub fn f(items: &[Mutex<u32>]) {
+            let mut it = items.iter().peekable();
+            if let Some(first) = it.peek().copied() {
+                let g = first.lock().unwrap();
+                if let Some(second) = it.nth(1) {
+                    *second.lock().unwrap() += *g;
+                }
+            }
+        }
+        pub fn g(items: &[Mutex<u32>]) {
+            let mut it = items.iter().peekable();
+            if let Some(first) = it.peek().copied() {
+                let g = first.lock().unwrap();
+                if let Some(last) = it.next_back() {
+                    if items.len() > 1 {
+                        *last.lock().unwrap() += *g;
+                    }
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_reentrant_guard_blocks_no_task_of_its_thread() {
+    assert_marked(
+        "use parking_lot::ReentrantMutex;
+        pub async fn read(queue: &ReentrantMutex<u32>) -> u32 {
+            let queue = queue.lock();
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await; //~pedantic guard_across_await
+            *queue
+        }",
+    );
+}

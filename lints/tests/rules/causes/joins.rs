@@ -95,3 +95,312 @@ fn a_handle_comes_back_in_a_pair_or_a_struct() {
         assert_race(&worker, "start(&count).stop();", is_race);
     }
 }
+
+#[test]
+fn a_join_in_some_rounds_leaves_the_task_running() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct P(*mut u8);
+        unsafe impl Send for P {}
+        pub fn go(b: &Mutex<Vec<u8>>, jobs: &[bool]) {
+            for &wait in jobs {
+                let mut g = b.lock().unwrap();
+                let p = P(g.as_mut_ptr());
+                let h = std::thread::spawn(move || {
+                    let p = p;
+                    unsafe { *p.0 = 1 } //~ guarded_data_escape
+                });
+                if wait {
+                    h.join().unwrap(); //~pedantic wait_under_lock
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_join_of_one_handle_leaves_a_nested_one_running() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        struct Bg {
+            task: JoinHandle<()>,
+        }
+        struct Server {
+            main: JoinHandle<()>,
+            bg: Bg,
+        }
+        impl Server {
+            fn wait(self) {
+                self.main.join().unwrap();
+            }
+        }
+        fn start(count: &Arc<Count>) -> Server {
+            Server {
+                main: thread::spawn(|| ()),
+                bg: Bg {
+                    task: {
+                        let own = count.clone();
+                        thread::spawn(move || own.add())
+                    },
+                },
+            }
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            start(&count).wait();
+            count.bump();
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        struct Bg {
+            task: JoinHandle<()>,
+        }
+        fn start(count: &Arc<Count>) -> (JoinHandle<()>, Bg) {
+            (
+                thread::spawn(|| ()),
+                Bg {
+                    task: {
+                        let own = count.clone();
+                        thread::spawn(move || own.add())
+                    },
+                },
+            )
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let (h, _bg) = start(&count);
+            h.join().unwrap();
+            count.bump();
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        struct Bg {
+            task: JoinHandle<()>,
+        }
+        struct Server {
+            main: JoinHandle<()>,
+            bg: Bg,
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let mut all = Vec::new();
+            for _ in 0..2 {
+                all.push(Server {
+                    main: thread::spawn(|| ()),
+                    bg: Bg {
+                        task: {
+                            let own = count.clone();
+                            thread::spawn(move || own.add())
+                        },
+                    },
+                });
+            }
+            for s in all {
+                s.main.join().unwrap();
+            }
+            count.bump();
+        }",
+    );
+}
+
+#[test]
+fn an_adaptor_that_stops_early_joins_only_some() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let mut all = Vec::new();
+            for _ in 0..4 {
+                all.push({
+                    let own = count.clone();
+                    thread::spawn(move || own.add())
+                });
+            }
+            let _ok = all.into_iter().map(|t| t.join()).take_while(Result::is_ok).count();
+            count.bump();
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let mut all = Vec::new();
+            for _ in 0..4 {
+                all.push({
+                    let own = count.clone();
+                    thread::spawn(move || own.add())
+                });
+            }
+            let _n: Result<u32, _> = all.into_iter().map(|t| t.join().map(|_| 1)).sum();
+            count.bump();
+        }",
+    );
+}
+
+#[test]
+fn a_handle_that_is_taken_out_or_replaced_is_not_joined() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let mut all = Vec::new();
+            for _ in 0..4 {
+                all.push({
+                    let own = count.clone();
+                    thread::spawn(move || own.add())
+                });
+            }
+            let background: Vec<_> = all.drain(..).collect();
+            all.push(thread::spawn(|| ()));
+            for t in all {
+                t.join().unwrap();
+            }
+            count.bump();
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        fn start(count: &Arc<Count>) -> Vec<JoinHandle<()>> {
+            let mut all = Vec::new();
+            for _ in 0..4 {
+                all.push({
+                    let own = count.clone();
+                    thread::spawn(move || own.add())
+                });
+            }
+            all.pop();
+            all
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            for t in start(&count) {
+                t.join().unwrap();
+            }
+            count.bump();
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1; //~ check_then_act
+            }
+        }
+        struct Worker {
+            task: JoinHandle<()>,
+        }
+        impl Worker {
+            fn stop(self) {
+                self.task.join().unwrap();
+            }
+        }
+        fn start(count: &Arc<Count>) -> Worker {
+            Worker {
+                task: {
+                    let own = count.clone();
+                    thread::spawn(move || own.add())
+                },
+            }
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let mut w = start(&count);
+            w.task = thread::spawn(|| ());
+            w.stop();
+            count.bump();
+        }",
+    );
+}

@@ -170,3 +170,124 @@ fn a_list_is_sized_from_its_sibling_in_many_ways() {
         }",
     );
 }
+
+#[test]
+fn a_list_of_gaps_is_shorter_than_its_points() {
+    assert_marked(
+        "pub struct S {
+            points: Vec<u32>,
+            gaps: Vec<u32>,
+        }
+        impl S {
+            pub fn new(points: Vec<u32>) -> Self {
+                let mut gaps = Vec::new();
+                for i in 1..points.len() {
+                    gaps.push(points[i] - points[i - 1]);
+                }
+                S { points, gaps }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.points.len() {
+                    t += self.gaps[i]; //~ mismatched_index
+                }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S {
+            points: Vec<u32>,
+            gaps: Vec<u32>,
+        }
+        impl S {
+            pub fn new(points: Vec<u32>) -> Self {
+                let mut gaps = Vec::new();
+                for w in points.windows(2) {
+                    gaps.push(w[1] - w[0]);
+                }
+                S { points, gaps }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.points.len() {
+                    t += self.gaps[i]; //~ mismatched_index
+                }
+                t
+            }
+        }",
+    );
+}
+
+#[test]
+fn lists_that_start_alike_differ_once_one_grows_alone() {
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut s = S { a, b: vec![] };
+                s.fit();
+                s
+            }
+            fn fit(&mut self) {
+                self.b.resize(self.a.len(), 0);
+            }
+            pub fn add(&mut self, x: u32) {
+                self.a.push(x);
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i]; //~ mismatched_index
+                }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new() -> Self {
+                S { a: vec![0], b: vec![1] }
+            }
+            pub fn add(&mut self, x: u32) {
+                self.a.push(x);
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i]; //~ mismatched_index
+                }
+                t
+            }
+        }",
+    );
+}
+
+#[test]
+fn lists_out_of_one_closure_are_as_long() {
+    assert_marked(
+        "use std::sync::RwLock;
+        pub struct B {
+            data: Vec<RwLock<Option<u8>>>,
+            edge: Vec<RwLock<Option<u8>>>,
+        }
+        impl B {
+            pub fn new(n: usize) -> Self {
+                let slots = || (0..n).map(|_| RwLock::new(None)).collect();
+                Self { data: slots(), edge: slots() }
+            }
+            pub fn clear(&self) {
+                for c in 0..self.data.len() {
+                    *self.edge[c].write().unwrap() = None;
+                }
+            }
+        }",
+    );
+}

@@ -30,3 +30,34 @@ fn users_can_implement_it_whatever_the_library_does_itself() {
         ));
     }
 }
+
+#[test]
+fn a_callback_cannot_call_a_value_that_is_borrowed_exclusively() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Codec {
+            state: Arc<Mutex<u8>>,
+            on_error: Arc<Mutex<dyn FnMut(u8) + Send>>,
+        }
+        impl Codec {
+            pub fn start(&mut self) {
+                {
+                    let mut state = self.state.lock().unwrap();
+                    if *state != 0 {
+                        (*self.on_error.lock().unwrap())(1); //~pedantic callback_under_lock
+                        return;
+                    }
+                    *state = 1;
+                }
+                let (state, on_error) = (self.state.clone(), self.on_error.clone());
+                std::thread::spawn(move || {
+                    *state.lock().unwrap() = 2;
+                    (*on_error.lock().unwrap())(2); //~pedantic callback_under_lock
+                });
+            }
+            pub fn stop(&mut self) {
+                *self.state.lock().unwrap() = 0;
+            }
+        }",
+    );
+}

@@ -563,3 +563,134 @@ fn a_repeated_field_of_a_request_is_still_the_clients_as_a_vec() {
         }",
     );
 }
+
+#[test]
+fn a_default_is_filled_in_a_once_cell_or_a_section() {
+    assert_marked(
+        "use std::sync::OnceLock;
+        #[derive(serde::Deserialize)]
+        pub struct Cfg {
+            pub host: Option<String>,
+        }
+        static CFG: OnceLock<Cfg> = OnceLock::new();
+        fn cfg() -> &'static Cfg {
+            CFG.get_or_init(|| {
+                let mut c: Cfg = serde_json::from_reader(std::io::stdin()).unwrap();
+                if c.host.is_none() {
+                    c.host = Some(\"h\".into());
+                }
+                c
+            })
+        }
+        pub fn host() -> String {
+            cfg().host.clone().unwrap()
+        }",
+    );
+    assert_marked(
+        "#[derive(serde::Deserialize)]
+        pub struct File {
+            server: Server,
+        }
+        #[derive(serde::Deserialize)]
+        pub struct Server {
+            port: Option<u16>,
+        }
+        pub fn load(t: &str) -> serde_json::Result<Server> {
+            let f: File = serde_json::from_str(t)?;
+            let mut s = f.server;
+            if s.port.is_none() {
+                s.port = Some(80);
+            }
+            Ok(s)
+        }
+        pub fn port(s: &Server) -> u16 {
+            s.port.unwrap()
+        }",
+    );
+}
+
+#[test]
+fn a_maker_that_sets_a_field_from_a_lookup_may_leave_it_out() {
+    assert_marked(
+        "use serde::Deserialize;
+        use std::collections::HashMap;
+        #[derive(Deserialize, Default)]
+        pub struct Query {
+            pub text: String,
+            pub land: Option<String>,
+        }
+        fn read(given: &HashMap<String, String>) -> Query {
+            let mut query = Query { text: String::new(), ..Default::default() };
+            if let Some(land) = given.get(\"land\") {
+                query.land = Some(land.clone());
+            }
+            query
+        }
+        pub fn run(given: &HashMap<String, String>) -> usize {
+            search(read(given))
+        }
+        fn search(query: Query) -> usize {
+            query.land.unwrap().len() //~ unchecked_optional
+        }",
+    );
+    assert_marked(
+        "use serde::Deserialize;
+        use std::collections::HashMap;
+        #[derive(Deserialize, Default)]
+        pub struct Query {
+            pub text: String,
+            pub land: Option<String>,
+        }
+        fn read(given: &HashMap<String, String>) -> Query {
+            let mut query = Query { text: String::new(), land: None };
+            if let Some(land) = given.get(\"land\") {
+                query.land = Some(land.clone());
+            }
+            query
+        }
+        pub fn run(given: &HashMap<String, String>) -> usize {
+            search(read(given))
+        }
+        fn search(query: Query) -> usize {
+            query.land.unwrap().len() //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn parsed_input_stays_input_when_it_is_chosen_and_kept() {
+    assert_marked(
+        "use serde::Deserialize;
+        #[derive(Deserialize, Default)]
+        pub struct Plan {
+            pub length: u32,
+            pub level: Option<u32>,
+        }
+        pub struct Maker {
+            plan: Option<Plan>,
+            text: Option<String>,
+        }
+        impl Maker {
+            pub fn run(&mut self) -> u32 {
+                let plan = if let Some(text) = &self.text {
+                    let mut plan: Plan = serde_json::from_str(text).unwrap();
+                    if plan.length == 0 {
+                        plan.length = 1;
+                    }
+                    plan
+                } else {
+                    Plan { length: 1, level: Some(2) }
+                };
+                self.plan = Some(plan);
+                if let Some(plan) = self.plan.as_mut() {
+                    level(plan)
+                } else {
+                    0
+                }
+            }
+        }
+        fn level(plan: &Plan) -> u32 {
+            plan.level.unwrap() //~ unchecked_optional
+        }",
+    );
+}

@@ -720,3 +720,17 @@ fn the_abort_of_a_procedural_macro_does_not_return() {
         ));
     }
 }
+
+#[test]
+fn an_earlier_arm_rules_out_the_other_option() {
+    assert_marked(
+        "use k8s_openapi::api::core::v1::Secret;
+        pub fn size4(s: &Secret) -> usize {
+            match (&s.data, &s.string_data) {
+                (_, Some(d)) => d.len(),
+                (None, None) => 0,
+                _ => s.data.as_ref().unwrap().len(),
+            }
+        }",
+    );
+}

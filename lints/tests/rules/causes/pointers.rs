@@ -518,3 +518,25 @@ fn one_slot_covers_one_push_in_a_helper() {
         }",
     );
 }
+
+#[test]
+fn clearing_gives_reserved_room_back() {
+    assert_marked(
+        "pub fn f(n: usize) -> u8 {
+            let mut v = Vec::with_capacity(n);
+            v.resize(n, 0u8);
+            let p = v.as_ptr();
+            v.clear();
+            v.push(0);
+            unsafe { *p }
+        }
+        pub fn g(n: usize, d: &[u8]) -> u8 {
+            let mut v = Vec::with_capacity(n);
+            v.resize(n, 0u8);
+            v.truncate(1);
+            let p = v.as_ptr();
+            v.push(0);
+            unsafe { *p }
+        }",
+    );
+}

@@ -215,3 +215,34 @@ fn a_setter_may_look_after_the_entry_that_it_replaces() {
         ));
     }
 }
+
+#[test]
+fn a_version_in_a_filter_is_a_second_check() {
+    assert_marked(
+        "use std::{collections::HashMap, sync::Mutex};
+        pub struct Acc {
+            balance: u64,
+            version: u64,
+        }
+        pub struct Bank {
+            m: Mutex<HashMap<u32, Acc>>,
+        }
+        impl Bank {
+            pub fn deposit(&self, id: u32, n: u64) -> bool {
+                let (before, version) = {
+                    let g = self.m.lock().unwrap();
+                    let a = g.get(&id).unwrap();
+                    (a.balance, a.version)
+                };
+                if let Some(a) =
+                    self.m.lock().unwrap().get_mut(&id).filter(|a| a.version == version)
+                {
+                    a.balance = before + n;
+                    a.version += 1;
+                    return true;
+                }
+                false
+            }
+        }",
+    );
+}

@@ -545,3 +545,217 @@ fn a_flag_is_read_by_a_getter_a_validator_or_from_a_once_cell() {
         }",
     );
 }
+
+#[test]
+fn a_budget_or_a_state_that_is_set_late_is_no_started_flag() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            attempts: u32,
+        }
+        impl Client {
+            fn can_retry(&self) -> bool {
+                self.attempts < 10
+            }
+            pub fn run(&mut self) -> io::Result<()> {
+                while self.can_retry() {
+                    thread::spawn(beat); //~ duplicate_workers
+                    if serve().is_ok() {
+                        return Ok(());
+                    }
+                    self.attempts += 1;
+                }
+                Err(io::Error::other(\"gave up\"))
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            attempts: u32,
+        }
+        impl Client {
+            fn check_budget(&self) -> io::Result<()> {
+                if self.attempts > 10 {
+                    return Err(io::Error::other(\"too many\"));
+                }
+                Ok(())
+            }
+            fn connect(&mut self) -> io::Result<()> {
+                self.check_budget()?;
+                self.attempts += 1;
+                thread::spawn(beat); //~ duplicate_workers
+                serve()
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, net::TcpStream, thread, time::Duration};
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            stream: Option<TcpStream>,
+            addr: String,
+        }
+        impl Client {
+            fn is_connected(&self) -> bool {
+                self.stream.is_some()
+            }
+            fn connect(&mut self) -> io::Result<()> {
+                if self.is_connected() {
+                    return Ok(());
+                }
+                thread::spawn(beat); //~ duplicate_workers
+                self.stream = Some(TcpStream::connect(&self.addr)?);
+                Ok(())
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, net::TcpStream, sync::OnceLock, thread, time::Duration};
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        static CONN: OnceLock<TcpStream> = OnceLock::new();
+        fn connect(addr: &str) -> io::Result<()> {
+            if CONN.get().is_some() {
+                return Ok(());
+            }
+            thread::spawn(beat); //~ duplicate_workers
+            let s = TcpStream::connect(addr)?;
+            let _ = CONN.set(s);
+            Ok(())
+        }
+        pub fn run(addr: &str) {
+            loop {
+                if connect(addr).is_ok() {
+                    break;
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_worker_that_only_one_round_can_start_is_no_duplicate() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub fn run() {
+            let mut workers = Vec::new();
+            loop {
+                if serve().is_ok() {
+                    break;
+                }
+                if workers.len() >= 1 {
+                    continue;
+                }
+                match thread::Builder::new().spawn(beat) {
+                    Ok(h) => workers.push(h),
+                    Err(_) => {}
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub fn run() {
+            let mut errors = Vec::new();
+            loop {
+                match serve() {
+                    Ok(()) => break,
+                    Err(e) => errors.push(e),
+                }
+                if errors.len() > 1 {
+                    continue;
+                }
+                thread::spawn(beat);
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        enum State {
+            Connecting,
+            Ready,
+        }
+        pub fn run() {
+            let mut state = State::Connecting;
+            loop {
+                match state {
+                    State::Connecting => {
+                        if serve().is_err() {
+                            state = State::Connecting;
+                            continue;
+                        }
+                        thread::spawn(beat);
+                        state = State::Ready;
+                    }
+                    State::Ready => {
+                        if serve().is_ok() {
+                            return;
+                        }
+                    }
+                }
+            }
+        }",
+    );
+}

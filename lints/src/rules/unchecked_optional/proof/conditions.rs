@@ -243,12 +243,15 @@ fn failed_pattern(function: Func<'_>, event: EventId) -> impl Iterator<Item = (E
 /// Whether a pattern such as `(None, None)` has failed, and nothing else looks at the other field.
 fn may_fail_by_other_option(place: Place<'_>, event: EventId) -> bool {
     let function = place.function;
-    let last = failed_pattern(function, event).last().map_or(event, |(at, _)| at);
+    let own: Vec<_> = failed_pattern(function, event).map(|(at, _)| at).collect();
+    let last = own.last().copied().unwrap_or(event);
     failed_pattern(function, event).any(|(_, value)| {
         let other = function.path(value).original();
         let is_other = |it: ValueId| function.path(it).original() == other;
         let tests_it = |(at, it): (EventId, &Event)| {
-            at > last && matches!(it.kind, EventKind::Assume { value, .. } if is_other(value))
+            !own.contains(&at)
+                && matches!(it.kind, EventKind::Assume { value, .. } if is_other(value))
+                && (at > last || function.dominates(at, event))
         };
         other != place.path
             && other.parent() == place.path.parent()

@@ -3,7 +3,7 @@
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{
-    Event, EventId, EventKind, Exit, LoopForm, ModelledCall, Path, Region, Step, Test,
+    Event, EventId, EventKind, Exit, LoopForm, ModelledCall, Path, Region, Step, Test, Value,
 };
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Effect;
@@ -52,7 +52,11 @@ impl<'a> Prover<'a> {
                 (end..event).contains(&it.event)
                     && path.with_any_keys().starts_with(it.path.with_any_keys())
             };
+            let reads_unfilled = |it: &Value| {
+                (end..=event).contains(&it.at) && it.path.with_any_keys() == path.with_any_keys()
+            };
             written.with_any_keys() == path.with_any_keys()
+                && !(function.path(target) != written && function.values.iter().any(reads_unfilled))
                 && Place { function, path: written }.is_in_item()
                 && function.loop_form(pass) == Some(LoopForm::For)
                 && syntax::goes_over_every_item(function, expr)

@@ -3,14 +3,15 @@
 
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, Step, Test, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, Step, ValueId, ValueKind};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::{Effect, Func};
 
 use super::{Claim, Prover};
 use crate::rules::unchecked_optional::place::Place;
+use crate::rules::unchecked_optional::stores::is_override;
 use crate::rules::unchecked_optional::trace::{self, Lead};
-use crate::rules::unchecked_optional::{calls, input, syntax};
+use crate::rules::unchecked_optional::{calls, input};
 
 /// Where a function hands an option on.
 #[derive(Clone, Copy)]
@@ -38,6 +39,10 @@ impl<'a> Prover<'a> {
             }
             if is_left_to_others(place, at) || input::is_parsed_here(place) {
                 return true;
+            }
+            if !place.path.steps.is_empty() {
+                let parts = trace::step_back(&self.survey(at.function), place);
+                pending.extend(parts.into_iter().flatten().map(|lead| (lead, at)));
             }
             for (option, at) in earlier_options(place, at) {
                 let leads = trace::leads(&self.survey(at.function), option, &[]);
@@ -85,19 +90,6 @@ impl<'a> Prover<'a> {
             }
         })
     }
-}
-
-/// As in `if let Ok(url) = env::var("URL") { self.url = Some(url) }`, which leaves a `None` as it
-/// is if the second source lacks the setting too.
-fn is_override(writer: Func<'_>, write: EventId, target: ValueId) -> bool {
-    let is_own = |input| writer.path(input).root == writer.path(target).root;
-    let is_lookup = |input: ValueId| matches!(writer.values[input].kind, ValueKind::Present { .. });
-    writer.conditions(write).any(|(condition, source, test)| {
-        (test == Test::Present || test == Test::True && writer.depends_on(source, is_lookup))
-            && !writer.is_question_mark(condition)
-            && syntax::is_in_branch_of(writer, condition, write)
-            && !writer.depends_on(source, is_own)
-    })
 }
 
 fn is_found_present(Handover { function, event, .. }: Handover<'_>, option: ValueId) -> bool {
