@@ -76,6 +76,8 @@ pub const DOCUMENTED_AS_SHARED: Words =
 pub const SHARING: Words = Words("share shares shared sharing");
 /// Documentation with one of these says that others get at the data itself.
 pub const DIRECT_ACCESS: Words = Words("directly mutable mutably mutate guard locks");
+pub const DIRECT: Words = Words("direct");
+pub const ACCESS: Words = Words("access");
 pub const HANDLE: Words = Words("handle");
 /// Before `handle`, these make it a noun.
 pub const HANDLE_QUALIFIER: Words = Words("a the its new cloned cloneable cheap");

@@ -37,6 +37,7 @@ pub fn calls_it_shared(docs: &str) -> bool {
         naming::SHARING.include(word)
             || naming::DIRECT_ACCESS.include(word)
             || is_handle(before, word)
+            || naming::DIRECT.include(before) && naming::ACCESS.include(word)
             || naming::LIVE.include(before) && naming::LIVE_THING.include(word)
     })
 }

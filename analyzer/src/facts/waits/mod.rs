@@ -67,7 +67,7 @@ impl Waits {
 
     /// The channels in view that an end may be of.
     pub fn channels_behind(&self, function: Func<'_>, end: Path) -> Arc<[Origin]> {
-        self.origins_of(function, end, Wanted::Channel)
+        self.origins_of(function, end, Wanted::end_at(function, end))
     }
 
     fn origins_of(&self, function: Func<'_>, path: Path, wanted: Wanted) -> Arc<[Origin]> {

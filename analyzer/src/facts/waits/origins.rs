@@ -20,7 +20,22 @@ pub enum Origin {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Wanted {
     Task,
+    /// Either end.
     Channel,
+    Sender,
+    Receiver,
+}
+
+impl Wanted {
+    /// A pair may hold one end of a channel beside the other end of a second.
+    pub fn end_at(function: Func<'_>, end: Path) -> Self {
+        let value = function.values.iter().find(|it| it.path == end);
+        match value.map(|it| it.ty.innermost().class()) {
+            Some(Class::Sender) => Self::Sender,
+            Some(Class::Receiver) => Self::Receiver,
+            _ => Self::Channel,
+        }
+    }
 }
 
 /// Where the search stands. A field or a static stands for all its instances.
@@ -124,7 +139,8 @@ fn may_be(function: Func<'_>, value: ValueId, wanted: Wanted) -> bool {
     function.values[value].kind != ValueKind::Failure
         && match class {
             Class::TaskHandle => wanted == Wanted::Task,
-            Class::Sender | Class::Receiver => wanted == Wanted::Channel,
+            Class::Sender => matches!(wanted, Wanted::Channel | Wanted::Sender),
+            Class::Receiver => matches!(wanted, Wanted::Channel | Wanted::Receiver),
             _ => {
                 function.ty(value).core().adt().is_none()
                     || function.types.has_channel(function.ty(value))

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use sharecheck_analyzer::facts::pointers::{PointerUse, UseKind};
-use sharecheck_analyzer::flow::EventId;
+use sharecheck_analyzer::facts::tasks::loops_around;
+use sharecheck_analyzer::flow::{EventId, Region, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class};
 
 use super::buffer::{BufferPointer, renews};
@@ -84,7 +85,12 @@ fn first_stale_use(pointer: &BufferPointer<'_>, all: &[PointerUse]) -> Option<St
         wanted.map(|usage| usage.event).collect::<Vec<_>>()
     };
     let (uses, replacements) = (events(false), events(true));
-    let retakes = |event| retakes(pointer, event) || replacements.binary_search(&event).is_ok();
+    let stand_ins = made_in_its_place(pointer);
+    let retakes = |event| {
+        retakes(pointer, event)
+            || replacements.binary_search(&event).is_ok()
+            || stand_ins.contains(&event)
+    };
     let growths = growths_while_in_use(pointer, &uses, retakes);
     let own_growth = |event| {
         let growth = pointer.growths_between(event, event).iter().find(|it| it.event == event)?;
@@ -100,6 +106,23 @@ fn first_stale_use(pointer: &BufferPointer<'_>, all: &[PointerUse]) -> Option<St
         let growth = *growths.iter().find(|growth| comes_before(growth.event))?;
         Some(StaleUse { event, growth })
     })
+}
+
+/// Where another branch makes the value that stands for the pointer, such as a null pointer.
+fn made_in_its_place(pointer: &BufferPointer<'_>) -> Vec<EventId> {
+    let (function, own) = (pointer.function, pointer.value);
+    let Some(round) = loops_around(function, pointer.taken).next() else { return Vec::new() };
+    let Region { first, end, .. } = function.regions[round];
+    let later = function.values[own.index()..].iter().take_while(|it| it.at < end);
+    let choices = later.filter_map(|it| match it.kind {
+        ValueKind::Either(choices) => Some(function.list(choices)),
+        _ => None,
+    });
+    let others = choices.filter(|it| it.contains(&own)).flatten().map(|&it| function.values[it].at);
+    let is_apart = |&at: &EventId| {
+        !function.dominates(pointer.taken, at) && !function.dominates(at, pointer.taken)
+    };
+    others.filter(|&at| at > first).filter(is_apart).collect()
 }
 
 /// As `extend_from_slice` does when it is given a part of the buffer: it makes room first.

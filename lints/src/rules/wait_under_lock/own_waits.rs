@@ -4,7 +4,7 @@ use sharecheck_analyzer::facts::reached::Reached;
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::facts::waits::{Ends, Origin, Wait, WaitKind, serving_loop};
 use sharecheck_analyzer::flow::{EventId, EventKind, Path, RegionId, Root};
-use sharecheck_analyzer::models::{Actions, names};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::{Func, Site};
 use sharecheck_analyzer::types::Ty;
 
@@ -138,7 +138,8 @@ fn own_send(
             && waits.channels_behind(function, wait.subject)
                 == waits.channels_behind(function, inbox)
     };
-    let wait = waits_in(context, function, round, WaitKind::Send).find(is_own)?;
+    let mut sends = waits_in(context, function, round, WaitKind::Send);
+    let wait = sends.find(|it| is_own(it) && !follows_end(function, receive, it.way[0].event))?;
     let [channel @ Origin::Channel { is_bounded: true, .. }] =
         waits.channels_behind(function, inbox)[..]
     else {
@@ -156,6 +157,18 @@ fn own_send(
         function.program.visit(sends).any(|(sender, send)| stocks_permits(sender, send, channel))
     })?;
     Some(wait)
+}
+
+/// Whether an event comes only after a receive has given `None`, so that no sender is left.
+fn follows_end(function: Func<'_>, receive: EventId, event: EventId) -> bool {
+    let Some(call) = function.modelled(receive) else { return false };
+    let mut outcomes = function.conditions(event).filter_map(|(at, ..)| function.outcome_at(at));
+    outcomes.any(|(message, is_there)| {
+        !is_there
+            && function.ty(message).class() == Class::Option
+            && function.ty(message).arg(0) == function.ty(call.target).core().arg(0)
+            && function.path(message) == function.path(call.result)
+    })
 }
 
 /// Whether the function that makes a channel fills it with `()`, round by round.

@@ -505,3 +505,26 @@ fn a_poll_into_a_buffer_is_meant_to_drain() {
         }",
     );
 }
+
+#[test]
+fn a_getter_for_direct_access_is_meant() {
+    assert_marked(
+        "use std::{
+            collections::HashMap,
+            sync::{Arc, RwLock},
+        };
+        #[derive(Default)]
+        pub struct Catalog {
+            tables: Arc<RwLock<HashMap<String, u32>>>,
+        }
+        impl Catalog {
+            pub fn add(&self, name: String) {
+                self.tables.write().unwrap().insert(name, 0);
+            }
+            /// The tables, for direct access.
+            pub fn tables(&self) -> &Arc<RwLock<HashMap<String, u32>>> {
+                &self.tables
+            }
+        }",
+    );
+}

@@ -155,3 +155,100 @@ fn a_test_of_a_text_holds_for_a_view_of_it() {
         }",
     );
 }
+
+#[test]
+fn a_channel_that_has_ended_is_not_full() {
+    assert_marked(
+        "use tokio::sync::mpsc;
+        async fn walk(tx: mpsc::Sender<u32>) {
+            for step in 0.. {
+                if tx.send(step).await.is_err() {
+                    return;
+                }
+            }
+        }
+        pub async fn sum() -> u32 {
+            let (tx, mut rx) = mpsc::channel(8);
+            let mut driver = std::pin::pin!(walk(tx));
+            let mut total = 0;
+            loop {
+                tokio::select! {
+                    item = rx.recv() => if let Some(item) = item { total += item; } else { (&mut driver).await; break; },
+                    _ = &mut driver => break,
+                }
+            }
+            total
+        }",
+    );
+    assert_marked(
+        "use tokio::sync::mpsc;
+        pub async fn serve() {
+            let (tx, mut rx) = mpsc::channel::<Option<u32>>(1);
+            tokio::spawn(async move {
+                while let Some(message) = rx.recv().await {
+                    if message.is_none() {
+                        tx.send(Some(1)).await.unwrap(); //~ wait_under_lock
+                    }
+                }
+            });
+        }",
+    );
+}
+
+#[test]
+fn a_pair_keeps_the_ends_of_two_channels_apart() {
+    assert_marked(
+        "use std::sync::Arc;
+        use tokio::sync::{mpsc, RwLock};
+        pub struct Link {
+            out: mpsc::Sender<u32>,
+        }
+        impl Link {
+            async fn connect() -> Result<(Self, mpsc::Receiver<u32>), ()> {
+                let (out, outgoing) = mpsc::channel::<u32>(8);
+                let (pushed, incoming) = mpsc::channel::<u32>(8);
+                let mut replies = wire::open(outgoing).await?;
+                tokio::spawn(async move {
+                    while let Some(it) = replies.next().await {
+                        if pushed.send(it).await.is_err() {
+                            break;
+                        }
+                    }
+                });
+                Ok((Self { out }, incoming))
+            }
+        }
+        pub struct Client {
+            link: Arc<RwLock<Option<Link>>>,
+        }
+        async fn retry<
+            T,
+            F: std::future::Future<Output = Result<(T, mpsc::Receiver<u32>), ()>>,
+        >(
+            open: impl Fn() -> F,
+        ) -> Result<(T, mpsc::Receiver<u32>), ()> {
+            open().await
+        }
+        impl Client {
+            pub async fn start(&self) -> Result<(), ()> {
+                let (link, mut incoming) = Link::connect().await?;
+                *self.link.write().await = Some(link);
+                let shared = self.link.clone();
+                tokio::spawn(async move {
+                    while let Some(it) = incoming.recv().await {
+                        if it == 0 {
+                            *shared.write().await = None;
+                        }
+                    }
+                });
+                Ok(())
+            }
+            pub async fn send(&self, it: u32) {
+                let link = self.link.read().await;
+                if let Some(link) = link.as_ref() {
+                    let _ = link.out.send(it).await;
+                }
+            }
+        }",
+    );
+}

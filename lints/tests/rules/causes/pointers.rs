@@ -540,3 +540,37 @@ fn clearing_gives_reserved_room_back() {
         }",
     );
 }
+
+#[test]
+fn a_pointer_or_null_is_new_in_each_round() {
+    assert_marked(
+        "extern \"C\" {
+            fn poll(fds: *mut u32, n: usize) -> i32;
+        }
+        pub fn watch() {
+            let mut fds: Vec<u32> = Vec::new();
+            loop {
+                let first =
+                    if fds.is_empty() { std::ptr::null_mut() } else { fds.as_mut_ptr() };
+                if unsafe { poll(first, fds.len()) } > 0 {
+                    fds.push(1);
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "extern \"C\" {
+            fn poll(fds: *mut u32, n: usize) -> i32;
+        }
+        pub fn watch() {
+            let mut fds: Vec<u32> = vec![0];
+            let mut first: *mut u32 = std::ptr::null_mut();
+            loop {
+                first = if first.is_null() { fds.as_mut_ptr() } else { first };
+                if unsafe { poll(first, fds.len()) } > 0 { //~ stale_buffer_pointer
+                    fds.push(1);
+                }
+            }
+        }",
+    );
+}
