@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Access;
 use crate::base::{Symbol, spend};
 use crate::defs::FieldId;
-use crate::flow::{Held, Path, Root, Step, ValueKind};
+use crate::flow::{Held, Path, Root, Step, ValueId, ValueKind};
 use crate::models::{Class, Mode, names};
 use crate::program::{Func, Site};
 use crate::types::{CloneKind, Head, Ty};
@@ -106,6 +106,7 @@ pub(super) fn makers_of(function: Func<'_>, path: Path) -> Option<Vec<(Func<'_>,
         let is_inline =
             |step: &Step| matches!(step, Step::Field { shared: false, .. } | Step::Data);
         match (function.values[root].kind, path.steps) {
+            (ValueKind::Call(_), _) if is_element_held_by_value(function, path, root) => {}
             (ValueKind::Call(call), _) if function.is_plain_call(call) => {
                 let callee = function.called_function(call)?;
                 pending.extend(callee.paths_in_results(path.steps).map(|part| (callee, part)));
@@ -123,6 +124,16 @@ pub(super) fn makers_of(function: Func<'_>, path: Path) -> Option<Vec<(Func<'_>,
         }
     }
     Some(makers)
+}
+
+/// As each inner map of a `DashMap<_, DashMap<_, _>>` is, which no other value can have.
+fn is_element_held_by_value(function: Func<'_>, path: Path, root: ValueId) -> bool {
+    let whole = function.ty(root);
+    let may_share = |ty: Ty| ty.is_ref() || ty.is_unknown() || ty.class() == Class::Shared;
+    path.collection().is_some()
+        && path.fields().next().is_none()
+        && (whole.class().is_lock() || whole.class().is_collection())
+        && !whole.mentions(&may_share)
 }
 
 /// A derived `Default` makes every handle anew. One written by hand may hand out an old one.

@@ -775,3 +775,46 @@ fn a_lock_in_the_data_of_an_owned_lock_is_owned_too() {
     assert_marked(&text("&mut self", ""));
     assert_marked(&text("&self", "//~ write_under_read_lock"));
 }
+
+#[test]
+fn a_map_inside_a_map_of_ones_own_has_no_other_user() {
+    assert_marked(
+        "use dashmap::DashMap;
+        type Hosts = DashMap<String, DashMap<String, u16>>;
+        fn copy_of(hosts: &Hosts) -> Hosts {
+            let copy: Hosts = DashMap::new();
+            for host in hosts.iter() {
+                copy.insert(host.key().clone(), host.value().clone());
+            }
+            copy
+        }
+        pub async fn probe(hosts: &Hosts) {
+            let copy = copy_of(hosts);
+            for host in copy.iter() {
+                for path in host.value().iter() {
+                    net::probe(*path.value()).await;
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use dashmap::DashMap;
+        use std::sync::Arc;
+        type Hosts = DashMap<String, Arc<DashMap<String, u16>>>;
+        fn copy_of(hosts: &Hosts) -> Hosts {
+            let copy: Hosts = DashMap::new();
+            for host in hosts.iter() {
+                copy.insert(host.key().clone(), host.value().clone());
+            }
+            copy
+        }
+        pub async fn probe(hosts: &Hosts) {
+            let copy = copy_of(hosts);
+            for host in copy.iter() {
+                for path in host.value().iter() {
+                    net::probe(*path.value()).await; //~ guard_across_await
+                }
+            }
+        }",
+    );
+}
