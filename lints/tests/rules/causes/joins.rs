@@ -118,10 +118,9 @@ fn a_join_in_some_rounds_leaves_the_task_running() {
     );
 }
 
-#[test]
-fn a_join_of_one_handle_leaves_a_nested_one_running() {
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
+/// The program starts a task that calls `add`, and calls `bump` while that may be running.
+fn assert_still_runs(program: &str) {
+    let count = "use std::sync::{Arc, Mutex};
         use std::thread::{self, JoinHandle};
         #[derive(Default)]
         struct Count(Mutex<u32>);
@@ -133,8 +132,14 @@ fn a_join_of_one_handle_leaves_a_nested_one_running() {
                 let before = *self.0.lock().unwrap();
                 *self.0.lock().unwrap() = before + 1; //~ check_then_act
             }
-        }
-        struct Bg {
+        }";
+    assert_marked(&format!("{count}\n{program}"));
+}
+
+#[test]
+fn a_join_of_one_handle_leaves_a_nested_one_running() {
+    assert_still_runs(
+        "struct Bg {
             task: JoinHandle<()>,
         }
         struct Server {
@@ -163,21 +168,8 @@ fn a_join_of_one_handle_leaves_a_nested_one_running() {
             count.bump();
         }",
     );
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        struct Bg {
+    assert_still_runs(
+        "struct Bg {
             task: JoinHandle<()>,
         }
         fn start(count: &Arc<Count>) -> (JoinHandle<()>, Bg) {
@@ -198,21 +190,8 @@ fn a_join_of_one_handle_leaves_a_nested_one_running() {
             count.bump();
         }",
     );
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        struct Bg {
+    assert_still_runs(
+        "struct Bg {
             task: JoinHandle<()>,
         }
         struct Server {
@@ -243,21 +222,8 @@ fn a_join_of_one_handle_leaves_a_nested_one_running() {
 
 #[test]
 fn an_adaptor_that_stops_early_joins_only_some() {
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        fn main() {
+    assert_still_runs(
+        "fn main() {
             let count = Arc::new(Count::default());
             let mut all = Vec::new();
             for _ in 0..4 {
@@ -270,21 +236,8 @@ fn an_adaptor_that_stops_early_joins_only_some() {
             count.bump();
         }",
     );
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        fn main() {
+    assert_still_runs(
+        "fn main() {
             let count = Arc::new(Count::default());
             let mut all = Vec::new();
             for _ in 0..4 {
@@ -301,21 +254,8 @@ fn an_adaptor_that_stops_early_joins_only_some() {
 
 #[test]
 fn a_handle_that_is_taken_out_or_replaced_is_not_joined() {
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        fn main() {
+    assert_still_runs(
+        "fn main() {
             let count = Arc::new(Count::default());
             let mut all = Vec::new();
             for _ in 0..4 {
@@ -332,21 +272,8 @@ fn a_handle_that_is_taken_out_or_replaced_is_not_joined() {
             count.bump();
         }",
     );
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        fn start(count: &Arc<Count>) -> Vec<JoinHandle<()>> {
+    assert_still_runs(
+        "fn start(count: &Arc<Count>) -> Vec<JoinHandle<()>> {
             let mut all = Vec::new();
             for _ in 0..4 {
                 all.push({
@@ -365,21 +292,8 @@ fn a_handle_that_is_taken_out_or_replaced_is_not_joined() {
             count.bump();
         }",
     );
-    assert_marked(
-        "use std::sync::{Arc, Mutex};
-        use std::thread::{self, JoinHandle};
-        #[derive(Default)]
-        struct Count(Mutex<u32>);
-        impl Count {
-            fn add(&self) {
-                *self.0.lock().unwrap() += 2;
-            }
-            fn bump(&self) {
-                let before = *self.0.lock().unwrap();
-                *self.0.lock().unwrap() = before + 1; //~ check_then_act
-            }
-        }
-        struct Worker {
+    assert_still_runs(
+        "struct Worker {
             task: JoinHandle<()>,
         }
         impl Worker {
