@@ -11,7 +11,6 @@ use crate::types::Ty;
 /// Whether an event happens only under a flag or other state that this function also sets.
 pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
     let changes = changes_of_state(function);
-    let written: Vec<_> = changes.iter().map(|&(_, path)| path).collect();
     let set_along = LazyCell::new(|| {
         let all = changes.iter().copied().chain(filled_cells(function));
         Vec::from_iter(all.filter(|&(at, _)| is_set_along(function, at, event)).map(|it| it.1))
@@ -27,7 +26,7 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
         }
         _ => {
             let path = function.path(input).original();
-            written.contains(&path)
+            changes.iter().any(|&(_, changed)| changed == path)
                 || set_along.contains(&path)
                 || function.producer(input, Actions::UPDATES).is_some()
                 || is_first_to_set(function, input)

@@ -68,13 +68,11 @@ fn is_demanded(context: &Context<'_>, unwrap: Unwrap<'_>) -> bool {
 fn may_be_validator(function: Func<'_>, option: ValueId) -> bool {
     let (output, path) = (function.output().payload(), function.path(option).original());
     let is_owner = |ty: Ty| path.fields().any(|it| ty.adt() == Some(function.defs.fields[it].adt));
-    let only_looks = !function.syntax.is_async
-        && !function
-            .program
-            .summary(function.id)
-            .iter()
-            .any(|it| it.kind.changes(Actions::CHANGES));
-    output == Ty::UNIT && only_looks
+    let only_looks = || {
+        let summary = function.program.summary(function.id);
+        !function.syntax.is_async && !summary.iter().any(|it| it.kind.changes(Actions::CHANGES))
+    };
+    output == Ty::UNIT && only_looks()
         || output.mentions(&is_owner)
         || output
             .adt()

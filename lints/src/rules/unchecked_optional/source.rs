@@ -246,9 +246,8 @@ fn may_be_seen_to<'a>(
     let tests_it = |event| function.outcome_at(event).is_some_and(|(option, _)| place.is(option));
     let is_only_looked_at = || {
         let is_set = |effect: Effect| {
-            let target = function.targets_of(effect.event).first().copied();
             place.path.starts_with(effect.path.original())
-                && !target.is_some_and(|it| stores::is_override(function, effect.event, it))
+                && !stores::is_override(function, effect.event)
         };
         !tests_it(made_at)
             && !function.conditions(made_at).any(|(condition, ..)| tests_it(condition))

@@ -69,7 +69,8 @@ pub fn values_of_static(function: Func<'_>, id: StaticId) -> Vec<(Func<'_>, Even
 
 /// As in `if let Ok(url) = env::var("URL") { self.url = Some(url) }`, which leaves a `None` as it
 /// is if the second source lacks the setting too.
-pub fn is_override(writer: Func<'_>, write: EventId, target: ValueId) -> bool {
+pub fn is_override(writer: Func<'_>, write: EventId) -> bool {
+    let Some(&target) = writer.targets_of(write).first() else { return false };
     let is_own = |input| writer.path(input).root == writer.path(target).root;
     let is_lookup = |input: ValueId| matches!(writer.values[input].kind, ValueKind::Present { .. });
     writer.conditions(write).any(|(condition, source, test)| {

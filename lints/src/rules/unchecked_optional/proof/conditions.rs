@@ -243,13 +243,13 @@ fn failed_pattern(function: Func<'_>, event: EventId) -> impl Iterator<Item = (E
 /// Whether a pattern such as `(None, None)` has failed, and nothing else looks at the other field.
 fn may_fail_by_other_option(place: Place<'_>, event: EventId) -> bool {
     let function = place.function;
-    let own: Vec<_> = failed_pattern(function, event).map(|(at, _)| at).collect();
-    let last = own.last().copied().unwrap_or(event);
-    failed_pattern(function, event).any(|(_, value)| {
+    let own: Vec<_> = failed_pattern(function, event).collect();
+    let last = own.last().map_or(event, |&(at, _)| at);
+    own.iter().any(|&(_, value)| {
         let other = function.path(value).original();
         let is_other = |it: ValueId| function.path(it).original() == other;
         let tests_it = |(at, it): (EventId, &Event)| {
-            !own.contains(&at)
+            own.iter().all(|&(examined, _)| examined != at)
                 && matches!(it.kind, EventKind::Assume { value, .. } if is_other(value))
                 && (at > last || function.dominates(at, event))
         };

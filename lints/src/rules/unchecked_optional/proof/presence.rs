@@ -78,16 +78,10 @@ impl<'a> Prover<'a> {
                 // What other calls give a setter says nothing of this one.
                 let is_given =
                     matches!(writer.path(value), Path { root: Root::Param(_), steps: [] });
-                !is_override(writer, event, target)
+                !is_override(writer, event)
                     && (is_given || self.assigns_some(writer, event, value, inside))
             }
-            _ => {
-                event == own.event
-                    && !writer
-                        .targets_of(event)
-                        .first()
-                        .is_some_and(|&it| is_override(writer, event, it))
-            }
+            _ => event == own.event && !is_override(writer, event),
         })
     }
 }
