@@ -26,8 +26,8 @@ pub static RULE: Rule = Rule {
         reference, entry or iterator that is alive at an `.await`. With `--pedantic`: also where \
         all that is awaited, outside loops, is an async lock whose holders never wait while \
         they have it; a lock in a future that is only ever given to `block_on`; a reentrant \
-        mutex, which lets the other tasks of its thread in; and a read guard \
-        of a lock that only `init`, `setup` or the like writes.",
+        mutex, which lets the other tasks of its thread in; an `AtomicRefCell`, which is chosen \
+        where no two users are meant to meet; and a read guard of a lock that only `init`, `setup` or the like writes.",
     why: "The task is suspended with the lock held. Another task that wants it blocks its whole \
         thread, possibly the one that the first task needs; with a `RefCell` it panics. `DashMap` \
         guards are `Send`, so the compiler does not object to them.",
@@ -139,7 +139,7 @@ fn report(
         .pedantic(
             long_wait.is_none()
                 || is_blocked_on
-                || guard.kind == LockKind::Reentrant
+                || matches!(guard.kind, LockKind::Reentrant | LockKind::AtomicCell)
                 || matches!(writer, Some(Writer::OnlySettingUp)),
         )
         .caused_by(Cause::of_lock(&cause, function, guard.lock))

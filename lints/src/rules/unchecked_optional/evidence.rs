@@ -267,7 +267,8 @@ fn given_input(unwrap: Unwrap<'_>) -> Option<Evidence> {
     }
     // No way from a parser is in view, so the value may as well be one that the program has built.
     let evidence = Evidence { reason: "its type can be deserialized without it", ..evidence };
-    let is_pedantic = input::is_input_only_with_feature(unwrap.function.defs, field);
+    let is_pedantic = input::is_input_only_with_feature(unwrap.function.defs, field)
+        || objections::is_conversion_of_own_values(unwrap);
     // A tag or a flag beside the field is the sender's too, and nothing makes the two agree.
     let is_presumed = objections::is_also_built_with_it(unwrap)
         || objections::is_set_and_written_out(unwrap)

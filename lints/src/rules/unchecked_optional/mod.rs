@@ -91,6 +91,8 @@ pub static RULE: Rule = Rule {
         - the request of a gRPC method that the workspace also calls, with a request of its own \
         that has the field;\n\
         - a struct that stands in several places of the replies of an HTTP server;\n\
+        - a protobuf message in `self`, if only users of the library could bring one from outside;\n\
+        - the argument of a trait's method, if the program also builds and serializes that type;\n\
         - an argument whose type derives `Deserialize` only under a `cfg_attr`;\n\
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - a field that the function treats as optional only afterwards, or in another branch;\n\

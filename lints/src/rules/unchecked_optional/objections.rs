@@ -208,6 +208,13 @@ pub fn is_also_built(unwrap: Unwrap<'_>) -> bool {
         })
 }
 
+/// Whether a trait's method takes a type that the program builds and writes out itself. The calls
+/// of a conversion or a backend are hard to follow, and mostly come with such a value.
+pub fn is_conversion_of_own_values(unwrap: Unwrap<'_>) -> bool {
+    let function = unwrap.function;
+    function.defs.trait_name(function.id).is_some() && is_also_built_with_it(unwrap)
+}
+
 /// Whether the struct stands in several places of a schema. Its fields are then optional because
 /// some of those places lack them, which says nothing of this one.
 pub fn has_several_roles(unwrap: Unwrap<'_>) -> bool {

@@ -117,6 +117,7 @@ fn of_parameter(place: Place<'_>, ty: Ty) -> Option<Sender> {
         || input::is_left_to_other_crates(function)
             && function.has_users_out_of_view()
             && by_name != Sender::Server
+            && !function.is_self(place.path.root)
     {
         return Some(Sender::Client);
     }

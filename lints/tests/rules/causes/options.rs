@@ -734,3 +734,15 @@ fn an_earlier_arm_rules_out_the_other_option() {
         }",
     );
 }
+
+#[test]
+fn a_method_of_a_message_is_mostly_called_on_the_programs_own() {
+    assert_marked(
+        "#[derive(prost::Message)]
+        pub struct Node { #[prost(uint32, optional, tag = \"1\")] pub width: Option<u32> }
+        impl Node {
+            pub fn area(&self) -> u32 { self.width.unwrap().pow(2) } //~pedantic unchecked_optional
+        }
+        pub fn width(node: &Node) -> u32 { node.width.unwrap() } //~ unchecked_optional",
+    );
+}

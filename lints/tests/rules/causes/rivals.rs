@@ -818,3 +818,13 @@ fn a_map_inside_a_map_of_ones_own_has_no_other_user() {
         }",
     );
 }
+
+#[test]
+fn an_atomic_cell_across_an_await_is_only_pedantic() {
+    assert_marked(
+        "pub async fn render(hooks: &atomic_refcell::AtomicRefCell<Vec<u8>>) {
+            let hooks = hooks.borrow();
+            outside::run(&hooks).await; //~pedantic guard_across_await
+        }",
+    );
+}
