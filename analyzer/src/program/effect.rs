@@ -6,7 +6,7 @@ use crate::base::Symbol;
 use crate::defs::{FieldId, FnId};
 use crate::flow::{
     Answers, CallPart, Claim, Condition, EventId, Flow, Held, Key, Life, Path, Question, RegionId,
-    Root, Step, ValueId,
+    Root, Step, ValueId, ValueKind,
 };
 use crate::models::{Actions, LockKind, Mode};
 use crate::types::{Head, Ty, Types};
@@ -200,7 +200,7 @@ pub(super) fn publish(types: &Types<'_>, flow: &Flow, mut effect: Effect) -> Opt
     if effect.kind == EffectKind::Stop {
         effect.path = effect.path.original();
     }
-    if effect.path.is_copy() {
+    if effect.path.is_copy() || !is_acquire && lies_in_copied_argument(types, flow, effect.path) {
         return None;
     }
     if !effect.path.is_outer() {
@@ -228,6 +228,17 @@ pub(super) fn publish(types: &Types<'_>, flow: &Flow, mut effect: Effect) -> Opt
     effect.held_params = held_params;
     effect.part = flow.part_of(effect.event);
     Some(effect)
+}
+
+/// What a function does to a `Copy` value that it was given, it does to a value of its own.
+fn lies_in_copied_argument(types: &Types<'_>, flow: &Flow, path: Path) -> bool {
+    let Root::Param(index) = path.root else { return false };
+    let is_plain_data = |ty: Ty| !ty.is_ref() && !ty.is_ptr() && types.is_copy(ty);
+    let is_in_place =
+        |step: &Step| step.field_id().is_some_and(|it| is_plain_data(types.of_field(it)));
+    let param = flow.values.iter().find(|it| it.kind == ValueKind::Param(index));
+    param.is_some_and(|it| it.ty.adt().is_some() && is_plain_data(it.ty))
+        && path.steps.iter().all(is_in_place)
 }
 
 /// As much of a lock's path as tells it from others: its field, with those of the generic wrappers
