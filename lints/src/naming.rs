@@ -93,6 +93,8 @@ pub const POINTER_TYPE: Words = Words("ref ptr");
 pub const SPEC: Words = Words("spec");
 /// Not a word, so that it also ends `HTTPSpec`.
 pub const SPEC_TYPE_SUFFIX: &str = "Spec";
+/// At the end of the name of a package.
+pub const GENERATOR: Words = Words("gen codegen generator");
 /// The methods that two paths of a shutdown may both call.
 pub const STOPPING: Words = Words("stop shutdown close");
 
@@ -127,7 +129,8 @@ pub const TESTS_AS_USERS: Words = Words("tests testing");
 /// At either end of the name of a package.
 pub const TEST_SUITE: Words = Words("tests e2e testsuite fuzz");
 /// As the whole name of a folder that packages lie in.
-pub const FOR_TESTS: Words = Words("test testing e2e fuzzers");
+const FOR_TESTS: Words = Words("test testing e2e fuzzers");
+const FUZZING: Words = Words("fuzz");
 const FOR_DEVELOPERS: Words = Words("samples bench benches benchmark benchmarks xtask");
 const EXAMPLES: Words = Words("examples");
 const SUPPORTING: Words = Words(
@@ -144,6 +147,11 @@ const FAKE: Words = Words("fake fakes");
 pub const PANICS_HEADING: Words = Words("panics panic");
 pub const SETTING_UP: Words = Words("init initialize setup");
 pub const POISONING: Words = Words("poison poisoned poisoning");
+
+/// Such as `testing` or `fuzz-targets`.
+pub fn is_folder_of_tests(folder: &str) -> bool {
+    FOR_TESTS.include(folder) || FUZZING.start(folder)
+}
 
 /// Of a folder that packages lie in, such as `benches` or `plugin_examples`.
 pub fn is_for_developers(folder: &str) -> bool {

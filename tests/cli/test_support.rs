@@ -39,6 +39,7 @@ fn a_package_is_judged_by_its_dependants_its_place_and_its_name() {
         ("tests/server", "", "", "lies under `tests/`"),
         ("testing/simulator", "publish = false", "", "`tests/` or the like"),
         ("test/addon", "", "", "`tests/` or the like"),
+        ("fuzz-targets/header", "", "", "`tests/` or the like"),
         ("plugin_examples/upload", "", "", "holds examples, benchmarks or an `xtask`"),
         ("examples/chat", "", "", "holds examples, benchmarks or an `xtask`"),
         ("xtask", "publish = false", "", "holds examples, benchmarks or an `xtask`"),
@@ -206,4 +207,24 @@ fn a_function_may_be_named_for_testing() {
     project.run("").exits(0).says(LEFT_OUT);
     project.run("--all-targets").exits(1);
     Project::library(&QUEUES.replace("queues", "queues_for_test")).run("").exits(1);
+}
+
+#[test]
+fn an_unwrap_in_a_tool_of_the_build_is_only_pedantic() {
+    let unwrap = "#[derive(serde::Deserialize)] pub struct Model { pub name: Option<u8> }
+        pub fn name(model: &Model) -> u8 { model.name.unwrap() }";
+    for (folder, own, app, is_program, code) in [
+        ("schema", "", "[build-dependencies]DEPENDENCY", false, 0),
+        ("schema", "", "[dependencies]DEPENDENCY", false, 1),
+        ("schema-gen", "publish = false", "", true, 0),
+        ("schema-gen", "", "", true, 1),
+    ] {
+        let project = with_member(folder, own, app);
+        project.write(&format!("{folder}/src/lib.rs"), unwrap);
+        if is_program {
+            project.write(&format!("{folder}/src/main.rs"), "fn main() {}");
+        }
+        project.run("").exits(code);
+        project.run("--pedantic").exits(1);
+    }
 }

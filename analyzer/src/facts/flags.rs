@@ -2,19 +2,16 @@
 
 use std::cell::LazyCell;
 
-use crate::flow::{EventId, EventKind, Implied, Path, Root, Test, ValueId, ValueKind};
+use super::tasks::loops_around;
+use crate::flow::{Event, EventId, EventKind, Implied, Path, Root, Test, ValueId, ValueKind};
 use crate::models::{Actions, Class, names};
 use crate::program::{EffectKind, Func};
-use crate::syntax::Literal;
+use crate::syntax::{BinaryOp, Literal};
 use crate::types::Ty;
 
 /// Whether an event happens only under a flag or other state that this function also sets.
 pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
-    let changes = changes_of_state(function);
-    let set_along = LazyCell::new(|| {
-        let all = changes.iter().copied().chain(filled_cells(function));
-        Vec::from_iter(all.filter(|&(at, _)| is_set_along(function, at, event)).map(|it| it.1))
-    });
+    let state = LazyCell::new(|| State::set_along(function, event));
     let is_flag = |input: ValueId| match function.values[input].kind {
         // A local that a loop assigns.
         ValueKind::Derived(before) if let [initial] = *function.list(before) => {
@@ -26,11 +23,13 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
         }
         _ => {
             let path = function.path(input).original();
-            changes.iter().any(|&(_, changed)| changed == path)
-                || set_along.contains(&path)
+            state.flags.contains(&path)
                 || function.producer(input, Actions::UPDATES).is_some()
                 || is_first_to_set(function, input)
-                || is_verdict_on(function, input, &set_along)
+                || is_verdict_on(function, input, &state)
+                || is_test_for_zero(function, input, &state.counters, |it| {
+                    function.path(it).original()
+                })
         }
     };
     let passes_on_flags = |input: ValueId| match function.values[input].kind {
@@ -43,13 +42,62 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
     conditions.any(|(_, value, _)| function.find_input(value, is_flag, passes_on_flags).is_some())
 }
 
+/// What a function changes each time that an event happens.
+#[derive(Default)]
+struct State {
+    flags: Vec<Path>,
+    /// These are a budget for many times, unless they are compared with zero.
+    counters: Vec<Path>,
+}
+
+impl State {
+    fn set_along(function: Func<'_>, event: EventId) -> Self {
+        let mut state = Self::default();
+        for (change, path) in changes_of_state(function).into_iter().chain(filled_cells(function)) {
+            if is_set_along(function, change, event) {
+                let is_step = is_step(function, change, path);
+                if is_step { &mut state.counters } else { &mut state.flags }.push(path);
+            }
+        }
+        state
+    }
+}
+
+fn is_step(function: Func<'_>, change: EventId, path: Path) -> bool {
+    let EventKind::Assign { target, value, compound } = function.events[change].kind else {
+        return false;
+    };
+    compound
+        || function.ty(target) == Ty::NUMBER
+            && function.depends_on(value, |it| function.path(it).original() == path)
+}
+
+fn is_test_for_zero(
+    function: Func<'_>,
+    value: ValueId,
+    counters: &[Path],
+    place_of: impl Fn(ValueId) -> Path,
+) -> bool {
+    let ValueKind::Binary(BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Order(_), left, right) =
+        function.values[value].kind
+    else {
+        return false;
+    };
+    function.values[right].kind == ValueKind::Literal(Literal::Int(0))
+        && counters.contains(&place_of(left))
+}
+
 /// Whether a value is what a getter or a validator, which changes nothing, makes of some state.
-fn is_verdict_on(function: Func<'_>, value: ValueId, state: &[Path]) -> bool {
+fn is_verdict_on(function: Func<'_>, value: ValueId, state: &State) -> bool {
     let ValueKind::Call(call) = function.values[value].kind else { return false };
     let Some(callee) = function.called_function(call) else { return false };
+    let place_of = |input| match callee.path(input).original() {
+        path if path.is_outer() => function.rebase(path, function.arguments(call)),
+        _ => Path::UNKNOWN,
+    };
     let is_state = |input| {
-        let path = callee.path(input).original();
-        path.is_outer() && state.contains(&function.rebase(path, function.arguments(call)))
+        state.flags.contains(&place_of(input))
+            || is_test_for_zero(callee, input, &state.counters, place_of)
     };
     let reads_it = |(exit, result): (EventId, ValueId)| {
         let results = callee.alternatives(result).into_iter();
@@ -99,15 +147,24 @@ fn filled_cells(function: Func<'_>) -> impl Iterator<Item = (EventId, Path)> {
     })
 }
 
-/// Whether a change is made each time that an event happens, and is no step of a counter.
+/// Whether a change is made each time that an event happens, and does not fail.
 fn is_set_along(function: Func<'_>, change: EventId, event: EventId) -> bool {
-    let is_skipped = |(exit, _): (EventId, _)| {
-        function.leaves_body(exit) && function.reaches(event, exit, |it| it == change)
+    let finds_failure = |at: EventId| {
+        function.outcome_at(at).is_some_and(|(result, is_success)| {
+            let made = function.values[function.first_source(result)].expr;
+            !is_success && function.contains(made, function.events[event].expr)
+        })
     };
-    !matches!(function.events[change].kind, EventKind::Assign { compound: true, .. })
-        && (change == event
-            || function.dominates(change, event)
-            || !function.live_events().any(is_skipped))
+    let is_skipped = |(exit, details): (EventId, &Event)| {
+        function.leaves_body(exit)
+            && !function.contains(details.expr, function.events[event].expr)
+            && function.reaches(event, exit, |it| it == change || finds_failure(it))
+    };
+    let is_before_the_loop =
+        change < event && loops_around(function, event).any(|it| !function.is_in(change, it));
+    change == event
+        || !is_before_the_loop
+            && (function.dominates(change, event) || !function.live_events().any(is_skipped))
 }
 
 /// Whether an event comes after a test of an atomic, made here or by a predicate.

@@ -92,7 +92,9 @@ impl Plan {
                 let Some(&id) = local.filter(|id| id.index() != index) else { continue };
                 let purpose = &mut self.packages[id].purpose;
                 let is_for_tests = entry.section == Section::Development;
-                purpose.dependants.push(Dependant { package: PackageId::new(index), is_for_tests });
+                let (package, is_for_build) =
+                    (PackageId::new(index), entry.section == Section::Build);
+                purpose.dependants.push(Dependant { package, is_for_tests, is_for_build });
                 if !is_for_tests {
                     purpose.features_in_use.extend(&entry.features);
                 }

@@ -79,6 +79,8 @@ pub struct Dependant {
     pub package: PackageId,
     /// Through `[dev-dependencies]`.
     pub is_for_tests: bool,
+    /// Through `[build-dependencies]`.
+    pub is_for_build: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -49,7 +49,7 @@ fn sign_of_place_or_name(package: &Package, roots: &FxHashSet<&Path>) -> Option<
     let is_tests = |(depth, part): (usize, &OsStr)| {
         // As the package's own folder, `test` may be a command of the product.
         let is_sure = if depth > 0 { stays_here } else { purpose.is_unpublished && part != "test" };
-        part == "tests" || is_sure && naming::FOR_TESTS.include(&part.to_string_lossy())
+        part == "tests" || is_sure && naming::is_folder_of_tests(&part.to_string_lossy())
     };
     if inside.iter().rev().enumerate().any(is_tests) {
         return Some(Sign::UnderTestsFolder);

@@ -161,7 +161,7 @@ fn owner(Access { function, event, data, .. }: Access<'_>) -> Option<Exclusion> 
 }
 
 /// A handle that a type was given, or that its clones share, has other owners too.
-fn has_one_owner(function: Func<'_>, steps: &[Step]) -> bool {
+pub fn has_one_owner(function: Func<'_>, steps: &[Step]) -> bool {
     let mut is_in_clone = false;
     for &step in steps {
         let Step::Field { id, shared } = step else { return false };

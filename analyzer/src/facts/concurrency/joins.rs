@@ -240,7 +240,13 @@ fn keeps_every_task(function: Func<'_>, is_task: impl Fn(ValueId) -> bool, group
         let is_refilled = || {
             let drained_at = function.values[function.value_of(call.expr)].at;
             let mut additions = function.calls_that(Actions::GROWS);
-            additions.any(|it| it.event > drained_at && function.path(it.target).root == group)
+            let is_walked_at_once = function
+                .regions
+                .iter()
+                .any(|region| function.header_of(region.expr) == Some(call.expr));
+            !is_walked_at_once
+                && additions
+                    .any(|it| it.event > drained_at && function.path(it.target).root == group)
         };
         names::KEEPING_EVERY_TASK.contains(&call.name)
             || call.drains_all() && !is_refilled()

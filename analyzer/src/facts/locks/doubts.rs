@@ -5,7 +5,7 @@ use crate::base::{Symbol, spend};
 use crate::facts::concurrency::Concurrency;
 use crate::flow::{
     Answers, Callee, Claim, Condition, EventId, EventKind, Path, Question, RegionId, RegionKind,
-    Root, Test, Trust, ValueKind,
+    Root, Test, Trust, ValueId, ValueKind,
 };
 use crate::models::{Actions, Mode, names};
 use crate::program::{Effect, EffectKind, Func};
@@ -27,11 +27,26 @@ pub(super) fn is_doubtful(
     }
     is_probably_barred(&way, nesting.held.only_if)
         || is_left_to_macro(function, nesting)
+        || way.iter().any(|&(step, event)| is_behind_mark_of_thread(step, event))
         || has_initialized(concurrency, function, nesting.inner)
         || is_filled_by_getter(function, nesting, &way)
         || is_kept_in_variant(function, nesting)
         || !(nesting.inner.only_if.and(nesting.held.only_if))
             .is_some_and(|given| concurrency.can_happen(function, &[nesting.inner.event], given))
+}
+
+/// Whether the event needs a test of a thread-local that the same function sets, which is how a
+/// lock is made re-entrant by hand.
+fn is_behind_mark_of_thread(function: Func<'_>, event: EventId) -> bool {
+    let is_mark = |input: ValueId| {
+        let root = function.path(input).root;
+        let Root::Static(id) = root else { return false };
+        function.defs.statics[id].syntax.kind == StaticKind::ThreadLocal
+            && function
+                .changes_by(Actions::CHANGES | Actions::STORES | Actions::UPDATES)
+                .any(|it| it.path.root == root)
+    };
+    function.conditions(event).any(|(_, value, _)| function.depends_on(value, is_mark))
 }
 
 /// Whether a callee only writes to fill what is empty, as the call that gave the guard has done.

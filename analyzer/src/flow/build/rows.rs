@@ -8,6 +8,7 @@ use crate::flow::{
     ValueKind,
 };
 use crate::models::{Actions, Class, LockKind, Mode, names};
+use crate::syntax::ExprKind;
 use crate::types::{Head, Ty};
 
 impl<'b> Builder<'b, '_> {
@@ -268,6 +269,9 @@ impl<'b> Builder<'b, '_> {
         if call.row.described.is_some() {
             return self.run_under_lock(call, closure, args);
         }
+        if actions.contains(Actions::DEFERS | Actions::CALLS) && self.is_driven_in_place() {
+            return self.run_with(closure, args, Timing::Maybe);
+        }
         let timings = [
             (Actions::ONCE, Timing::Once),
             (Actions::CATCHES, Timing::Catch),
@@ -280,6 +284,24 @@ impl<'b> Builder<'b, '_> {
             return self.fill_once_cell(call.arg(0), closure);
         }
         self.run_with(closure, args, timing.map_or(Timing::Maybe, |(_, timing)| timing))
+    }
+
+    /// Whether the chain of calls that is being evaluated ends in `.await` or `block_on`.
+    fn is_driven_in_place(&self) -> bool {
+        let mut inner = self.expr;
+        for (outer, kind) in self.body.exprs_around(self.expr) {
+            match kind {
+                ExprKind::Await(_) => return true,
+                ExprKind::Method(call) if call.receiver == inner => inner = outer,
+                ExprKind::Method(call) => return call.name == names::BLOCK_ON,
+                ExprKind::Call { callee, .. } => {
+                    let ExprKind::Path(path) = self.body.kind(*callee) else { return false };
+                    return path.name() == names::BLOCK_ON;
+                }
+                _ => return false,
+            }
+        }
+        false
     }
 
     fn run_if(

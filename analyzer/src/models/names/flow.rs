@@ -63,7 +63,23 @@ pub const PEEK: &str = "peek";
 /// The methods that pass over the item that `peek` has shown.
 pub const PASSING_THE_NEXT_ITEM: Names = Names(&["nth", "nth_back", "next_back"]);
 /// What was found in a text is still in what these give of it.
-pub const TEXT_VIEWS: Names = Names(&["as_str", "as_ref", "trim", "trim_start", "trim_end"]);
+pub const TEXT_VIEWS: Names = Names(&["as_str", "as_ref"]);
+pub const LEAVING_ITEMS_OUT: Names = Names(&[
+    "chunks",
+    "chunks_exact",
+    "filter",
+    "filter_map",
+    "flatten",
+    "map_while",
+    "skip",
+    "skip_while",
+    "step_by",
+    "take",
+    "take_while",
+    "windows",
+]);
+pub const CONTAINS: &str = "contains";
+pub const TRIMMING: Names = Names(&["trim", "trim_start", "trim_end"]);
 pub const CONSUME_AN_ITERATOR: Names = Names(&[
     "extend",
     "from_iter",

@@ -117,7 +117,13 @@ pub const DESERIALIZE_DERIVE: &str = "Deserialize";
 pub const SERDE_COMPUTED: Names =
     Names(&["serde(default=)", "serde(skip)", "serde(skip_deserializing)"]);
 pub const CLAP_DERIVES: Names = Names(&["Parser", "Args", "Subcommand"]);
-pub const CLAP_DEFAULTS: Names = Names(&["arg(default_value=)", "clap(default_value=)"]);
+pub const CLAP_DEFAULTS: Names =
+    Names(&["arg(default_value=)", "clap(default_value=)", "structopt(default_value=)"]);
+/// How the keys start by which one flag demands another.
+pub const CLAP_DEMANDS: Names = Names(&["arg(requires", "clap(requires", "structopt(requires"]);
+/// For an option whose type is not in view.
+pub const FILLING_AN_OPTION: Names =
+    Names(&["replace", "insert", "get_or_insert", "get_or_insert_with", "get_or_insert_default"]);
 /// The derive of validator and garde, its method, and how the keys start that may demand a field.
 pub const VALIDATE_DERIVE: &str = "Validate";
 pub const VALIDATE: &str = "validate";

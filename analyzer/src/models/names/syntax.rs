@@ -83,7 +83,8 @@ pub fn takes_no_code(name: &str) -> bool {
     QUOTING_MACROS.contains(name) || name == "stringify"
 }
 
-pub const KEYED_ATTRIBUTES: Names = Names(&["serde", "arg", "clap", "validate", "garde"]);
+pub const KEYED_ATTRIBUTES: Names =
+    Names(&["serde", "arg", "clap", "structopt", "validate", "garde"]);
 // Suppression comments.
 
 /// The words that mark test code in an attribute.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::facts::exposure;
 use sharecheck_analyzer::facts::provenance::Provenances;
+use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::{Effect, Func};
@@ -78,9 +79,11 @@ fn judge_function<'c>(
 /// As in `get_all(&self, out: &mut Vec<T>)`. With nothing else to gather, it is a poll.
 fn is_filled_for_caller(function: Func<'_>, list: Path) -> bool {
     let Path { root: Root::Param(index), steps: [] } = list else { return false };
+    let additions = || function.changes_by(Actions::GROWS).filter(|it| it.path == list);
     function.params().get(index as usize).is_some_and(|ty| ty.is_ref())
         && naming::ASKING.start(function.name())
-        && function.changes_by(Actions::GROWS).filter(|it| it.path == list).count() > 1
+        && (additions().count() > 1
+            || additions().any(|it| loops_around(function, it.event).next().is_some()))
 }
 
 /// The list that gets the elements. For one of a callee's own, that is the result of the call.

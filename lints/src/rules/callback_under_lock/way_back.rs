@@ -1,7 +1,7 @@
 //! The evidence that supplied code can come back for the lock.
 
 use sharecheck_analyzer::defs::AdtId;
-use sharecheck_analyzer::facts::concurrency::Access;
+use sharecheck_analyzer::facts::concurrency::{Access, has_one_owner};
 use sharecheck_analyzer::facts::supplied::Supplied;
 use sharecheck_analyzer::facts::waits::Need;
 use sharecheck_analyzer::flow::{EventId, EventKind, Life};
@@ -79,6 +79,7 @@ fn is_borrowed_exclusively(
         && function.runs_inline(event)
         && function.params()[0].head() == (Head::Ref { mutable: true })
         && !types.is_clone(function.params()[0].without_refs())
+        && has_one_owner(function, lock.guard.lock.steps)
         && types.self_adt(entry.id) == types.self_adt(function.id)
 }
 

@@ -75,11 +75,12 @@ pub fn dial(peer: &str) {
 ",
 };
 
-/// Goes on if another attempt can follow a call in which the callee has started the task.
+/// Goes on if another attempt can follow a call in which the task has been started. `in_callees`
+/// ends with the spawn.
 pub fn follows_start(
     candidate: Candidate<'_>,
     call: &Start<'_>,
-    in_callee: &Start<'_>,
+    in_callees: &[&Start<'_>],
     retry: RegionId,
 ) -> Option<()> {
     let (function, head) = (call.function, call.function.regions[retry].first);
@@ -90,13 +91,23 @@ pub fn follows_start(
         })
     };
     candidate.unless(&STARTED_ON_SUCCESS, || {
-        succeeds_after(in_callee.function, in_callee.event)
+        in_callees
+            .iter()
+            .rev()
+            .enumerate()
+            .all(|(depth, it)| succeeds_after(it.function, it.event, depth > 0))
             && !function.reaches(call.event, head, |it| it < head || finds_failure(it))
     })
 }
 
-fn succeeds_after(function: Func<'_>, start: EventId) -> bool {
+/// `is_successful` if the start is a call that cannot fail by then.
+fn succeeds_after(function: Func<'_>, start: EventId, is_successful: bool) -> bool {
+    let is_its_result = |value| {
+        is_successful
+            && function.values[function.first_source(value)].kind == ValueKind::Call(start)
+    };
     let may_fail = |event: EventId| match function.events[event].kind {
+        EventKind::Exit { kind: Exit::Try | Exit::Return, value } if is_its_result(value) => false,
         EventKind::Exit { kind: Exit::Try, .. } => true,
         EventKind::Exit { kind: Exit::Return, value } => {
             !matches!(function.values[value].kind, ValueKind::Wrap(_))
@@ -293,9 +304,13 @@ fn runs_while_failing(function: Func<'_>, region: RegionId) -> bool {
 fn is_limit_on_rounds(function: Func<'_>, test: EventId, value: ValueId, event: EventId) -> bool {
     let is_at_most_one =
         |&it: &ValueId| matches!(function.values[it].kind, ValueKind::Literal(Literal::Int(0 | 1)));
+    let is_computed = |&it: &ValueId| {
+        matches!(function.values[it].kind, ValueKind::Binary(BinaryOp::Arithmetic, ..))
+    };
     matches!(function.values[value].kind, ValueKind::Binary(BinaryOp::Order(_), ..))
         && !is_in_branch_of(function, test, event)
-        && !function.operands(value).iter().any(is_at_most_one)
+        && (!function.operands(value).iter().any(is_at_most_one)
+            || function.operands(value).iter().any(is_computed))
         && !function.operands(value).iter().any(|&length| {
             let mut additions = function.calls_that(Actions::GROWS);
             additions.any(|it| {
@@ -305,7 +320,7 @@ fn is_limit_on_rounds(function: Func<'_>, test: EventId, value: ValueId, event: 
         })
 }
 
-/// Whether a local is put back, after an event, into the variant that a test has found.
+/// Whether a local is put back, in some round with an event, into the variant that a test has found.
 fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: EventId) -> bool {
     let (Some(variant), start) = (function.tested_variant(test), function.first_source(state))
     else {
@@ -313,6 +328,13 @@ fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: Ev
     };
     let mut values = function.values_of_earlier_rounds(start).into_iter().flatten();
     values.any(|it| {
-        function.values[it].at > event && function.written_variant(it) == Variant::Known(variant)
+        let at = function.values[it].at;
+        // A failure that leaves the state as it was, and skips the event.
+        let is_instead = function.dominates(test, at)
+            && at < event
+            && !function.reaches(at, event, |it| it == test);
+        at > function.values[start].at
+            && !is_instead
+            && function.written_variant(it) == Variant::Known(variant)
     })
 }

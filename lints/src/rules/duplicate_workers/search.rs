@@ -108,8 +108,10 @@ pub fn find_repetition(
             if adds_a_worker(candidate, &start, cause.attempt()).is_none() {
                 continue;
             }
-            if let (Cause::Retry(retry), Some(callee)) = (cause, visits[index].callee)
-                && retries::follows_start(candidate, &start, &visits[callee].start, retry).is_none()
+            let in_callees: Vec<_> = callees_of(&visits, index).map(|it| &it.start).collect();
+            if let Cause::Retry(retry) = cause
+                && !in_callees.is_empty()
+                && retries::follows_start(candidate, &start, &in_callees, retry).is_none()
             {
                 continue;
             }
@@ -146,9 +148,13 @@ pub fn find_repetition(
 
 fn may_end_with_attempt(visits: &[Visit<'_>], last: usize, cause: Cause) -> bool {
     let is_async = syntax::spawns_future(visits[0].start.function, visits[0].start.event);
-    let mut callees = std::iter::successors(visits[last].callee, |&index| visits[index].callee);
     stopping::makes_its_means(&visits[last].start, cause.attempt(), is_async)
-        || callees.any(|index| stopping::makes_its_means(&visits[index].start, None, is_async))
+        || callees_of(visits, last).any(|it| stopping::makes_its_means(&it.start, None, is_async))
+}
+
+/// From the nearest to the one with the spawn.
+fn callees_of<'v, 'a>(visits: &'v [Visit<'a>], last: usize) -> impl Iterator<Item = &'v Visit<'a>> {
+    std::iter::successors(visits[last].callee, |&index| visits[index].callee).map(|it| &visits[it])
 }
 
 fn cause_at(candidate: Candidate<'_>, loops: &mut Loops, start: &Start<'_>) -> Option<Cause> {

@@ -86,10 +86,11 @@ fn check(context: &Context<'_>, function: Func<'_>, findings: &mut Vec<Finding>)
                 new.push((held, is_pedantic));
             }
         }
-        // An `.await` is reported for its oldest new guard.
-        if let Some(&(held, is_pedantic)) = new.iter().min_by_key(|(_, is_pedantic)| is_pedantic) {
-            findings.push(report(context, function, &steps, event, held).pedantic(is_pedantic));
-        }
+        // An `.await` is reported for the oldest of its worst new guards.
+        let all = new.into_iter().map(|(held, is_pedantic)| {
+            report(context, function, &steps, event, held).pedantic(is_pedantic)
+        });
+        findings.extend(all.min_by_key(|finding| finding.pedantic));
     }
 }
 

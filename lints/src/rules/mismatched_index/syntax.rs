@@ -1,9 +1,10 @@
 //! What the rule reads from the way a loop is written.
 
 use sharecheck_analyzer::base::spend;
-use sharecheck_analyzer::flow::{EventId, Path, Region, ValueId};
+use sharecheck_analyzer::flow::{EventId, Path, Region, ValueId, ValueKind};
+use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::syntax::{ExprId, ExprKind};
+use sharecheck_analyzer::syntax::{ExprId, ExprKind, Literal};
 
 pub use crate::edit::reads::spelling;
 
@@ -54,9 +55,19 @@ pub fn filters_by_elements(function: Func<'_>, event: EventId, collection: Path)
 
 /// Whether a loop is not one over `windows(2)`, `skip(1)` or `1..len`.
 pub fn has_round_for_each(function: Func<'_>, pass: ExprId) -> bool {
-    function.whole_source_of(pass).is_some_and(|source| match *function.body.kind(source) {
-        ExprKind::Range { start, .. } => start.is_none_or(|it| function.text(it) == "0"),
-        ExprKind::Method(_) => false,
+    let Some(header) = function.header_of(pass) else { return false };
+    let inner = |&expr: &ExprId| match function.body.kind(expr) {
+        ExprKind::Method(call) => Some(call.receiver),
+        ExprKind::Borrow { operand, .. } => Some(*operand),
+        ExprKind::Index { index, .. } => Some(*index),
+        _ => None,
+    };
+    std::iter::successors(Some(header), inner).all(|expr| match function.body.kind(expr) {
+        ExprKind::Range { start: Some(start), .. } => {
+            let first = function.values[function.value_of(*start)].kind;
+            first == ValueKind::Literal(Literal::Int(function.text(expr).contains("..=").into()))
+        }
+        ExprKind::Method(call) => !names::LEAVING_ITEMS_OUT.contains(&call.name),
         _ => true,
     })
 }

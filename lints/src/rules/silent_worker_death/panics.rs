@@ -249,23 +249,34 @@ impl<'a> Panic<'a> {
     /// As `line.strip_prefix(START)` is, after `line.starts_with(START)`.
     fn is_of_tested_text(self) -> bool {
         let function = self.function;
-        let question = |value: ValueId| {
+        let question = |value: ValueId, sees_through_trim: bool| {
             let call = function.written_call(function.values[value].expr)?;
+            let pattern = syntax::spelling(function, call.given().next()?);
+            // Trimming can take away a pattern that has white space.
+            let sees_through_trim = sees_through_trim && !pattern.contains([' ', '\\']);
+            let is_view = |name: &&str| {
+                names::TEXT_VIEWS.contains(name)
+                    || sees_through_trim && names::TRIMMING.contains(name)
+            };
             let viewed = |&it: &ValueId| {
-                function.method_behind(it).filter(|name| names::TEXT_VIEWS.contains(name))?;
+                function.method_behind(it).filter(is_view)?;
                 function.receiver_behind(it).filter(|&earlier| earlier < it)
             };
             let text = std::iter::successors(call.receiver, viewed).last()?;
-            let pattern = call.given().next()?;
-            let spelt = [text, pattern].map(|it| syntax::spelling(function, it));
-            Some((call.name, (function.path(text), spelt)))
+            Some((call.name, (syntax::spelling(function, text), pattern), function.path(text)))
         };
-        let Some((cut, wanted)) = question(self.cause) else { return false };
         function.conditions(self.event).any(|(_, value, test)| {
             let (value, holds) = without_not(function, value, test);
+            // A trimmed text can start or end with what the whole text only contains.
+            let is_anywhere = function.method_behind(value) == Some(names::CONTAINS);
             holds
-                && question(value)
-                    .is_some_and(|(test, asked)| asked == wanted && names::can_cut(&test, &cut))
+                && [false, true].into_iter().any(|trims| {
+                    let both =
+                        question(value, trims && is_anywhere).zip(question(self.cause, trims));
+                    both.is_some_and(|((test, asked, tested), (cut, wanted, text))| {
+                        asked == wanted && (!trims || tested == text) && names::can_cut(&test, &cut)
+                    })
+                })
         })
     }
 

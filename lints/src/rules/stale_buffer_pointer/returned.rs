@@ -2,6 +2,7 @@
 
 use sharecheck_analyzer::facts::concurrency;
 use sharecheck_analyzer::flow::{EventId, Path, Root};
+use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::Func;
 
 use super::buffer::BufferPointer;
@@ -40,7 +41,14 @@ pub fn check(
         .help(format!(
             "return an index into `{name}`, or give what each call adds an allocation of its own"
         ));
-    Some(finding)
+    Some(finding.pedantic(is_scratch_space(function, buffer, growth)))
+}
+
+/// Whether each call first throws away what the last one has left, so that no caller can expect an
+/// earlier result to last.
+fn is_scratch_space(function: Func<'_>, buffer: Path, growth: Growth) -> bool {
+    let mut removals = function.changes_by(Actions::SHRINKS | Actions::DRAINS);
+    removals.any(|it| it.path == buffer && function.dominates(it.event, growth.event))
 }
 
 pub static BUFFER_NOT_KEPT: Veto = Veto {

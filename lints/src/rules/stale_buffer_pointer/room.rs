@@ -120,10 +120,12 @@ impl Room {
             return;
         }
         if call.actions.contains(Actions::REPEATS) && amounts.first().copied() == self.reserved {
-            let mut removals = function.calls_that(Actions::SHRINKS | Actions::DRAINS);
-            let is_freed = removals.any(|it| {
+            let mut changes =
+                function.calls_that(Actions::SHRINKS | Actions::DRAINS | Actions::GROWS);
+            let next = changes.find(|it| {
                 it.event > growth && function.path(it.target) == function.path(call.target)
             });
+            let is_freed = next.is_some_and(|it| !it.actions.contains(Actions::GROWS));
             (self.spare, self.awaited, self.used) = ((!is_freed).then_some(0), None, (0, growth));
             return;
         }

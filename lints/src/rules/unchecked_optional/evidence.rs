@@ -3,7 +3,7 @@
 use sharecheck_analyzer::facts::flags;
 use sharecheck_analyzer::flow::Root;
 use sharecheck_analyzer::models::{Actions, Class, DataOrigin, names};
-use sharecheck_analyzer::program::{Effect, Func};
+use sharecheck_analyzer::program::{Effect, Func, WrittenCall};
 use sharecheck_analyzer::syntax::Visibility;
 
 use super::callers::Trust;
@@ -378,10 +378,15 @@ fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
     let evidence = Evidence::new(reason, Some(label), objections::TO_DOUBT);
     // A test before an assignment is there to fill it.
     let fills = |it: Effect| it.path.original() == unwrap.path && it.event < unwrap.call.event;
+    let may_fill = |call: WrittenCall<'_>| {
+        names::FILLING_AN_OPTION.contains(&call.name)
+            && call.receiver.is_some_and(|it| unwrap.place().is(it))
+    };
     let origin = input::origin_at(unwrap.place(), unwrap.ty);
     let is_of_object = matches!(origin, Some(DataOrigin::Kubernetes | DataOrigin::Oci));
     let is_pedantic = stand_ins::is_under_other_condition(unwrap, test)
         || unwrap.function.changes_by(Actions::WRITES).any(fills)
+        || unwrap.ty.is_unknown() && unwrap.function.written_calls().any(may_fill)
         || test.tested == unwrap.path && !doubt::comes_first(unwrap, test) && !is_of_object;
     Some(evidence.pedantic_if(is_pedantic))
 }

@@ -1,7 +1,7 @@
 //! What the code that parses some data does about a missing field, before it hands the data on.
 
 use sharecheck_analyzer::facts::absences::Absences;
-use sharecheck_analyzer::flow::{EventId, EventKind, Root, ValueId, ValueKind};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path, Root, ValueId, ValueKind};
 use sharecheck_analyzer::models::Actions;
 use sharecheck_analyzer::program::{Effect, Func};
 
@@ -42,6 +42,7 @@ pub fn fills(unwrap: Unwrap<'_>) -> bool {
                 let place = Place { function, path: path.original() };
                 path.last_field() == Some(field)
                     && matches!(path.root, Root::Fresh(whole) if is_loaded(place, whole))
+                    && (!path.is_copy() || is_returned(function, path))
                     && fills_whenever_missing(place, event)
             },
         )
@@ -124,4 +125,11 @@ fn ends_checked<'a>(prover: &mut Prover<'a>, place: Place<'a>) -> bool {
 fn is_loaded(place: Place<'_>, whole: ValueId) -> bool {
     let parses = |maker: Func<'_>| maker.returns().any(|(_, result)| is_parsed(maker, result));
     is_parsed(place.function, whole) || source::makers_of(place).into_iter().any(parses)
+}
+
+/// As against a copy that is only filled in order to be shown.
+fn is_returned(function: Func<'_>, filled: Path) -> bool {
+    let holds_it =
+        |it: ValueId| function.path(it).is_copy() && filled.starts_with(function.path(it));
+    function.returns().any(|(_, result)| function.depends_on(result, holds_it))
 }

@@ -37,7 +37,7 @@ use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{ModelledCall, Step};
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::project::CrateKind;
+use sharecheck_analyzer::project::{CrateKind, Package};
 
 use self::evidence::{Basis, Evidence};
 use self::fix::{Advice, Adviser};
@@ -48,7 +48,7 @@ use self::unwrap::Unwrap;
 use crate::finding::{Finding, Label, Severity};
 use crate::rule::{Check, Context, Rule};
 use crate::veto::Candidate;
-use crate::wording;
+use crate::{naming, wording};
 
 pub static RULE: Rule = Rule {
     name: "unchecked_optional",
@@ -92,11 +92,15 @@ pub static RULE: Rule = Rule {
         that has the field;\n\
         - a struct that stands in several places of the replies of an HTTP server;\n\
         - a protobuf message in `self`, if only users of the library could bring one from outside;\n\
-        - the argument of a trait's method, if the program also builds and serializes that type;\n\
+        - the argument of a trait's method that returns no `Result`, if the program also builds and \
+        serializes that type;\n\
         - an argument whose type derives `Deserialize` only under a `cfg_attr`;\n\
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - a field that the function treats as optional only afterwards, or in another branch;\n\
-        - anything in a build script, where a panic is the usual way to fail;\n\
+        - anything in a build script, in a package that only build scripts use, or in an unpublished \
+        program named `…-gen` or `…-codegen`, where a panic is the usual way to fail;\n\
+        - a flag under a test of another one that has clap's `requires`;\n\
+        - an unwrap in an unknown macro that is also given a test of the option;\n\
         - weak evidence under a condition that may stand in for a check;\n\
         - any other field that some constructor leaves `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \
@@ -273,7 +277,8 @@ fn report(
     let Weight { is_pedantic, omission } = presumption::weigh(context, unwrap, &evidence);
     let is_pedantic = is_pedantic
         || stand_ins::is_tested_in_other_argument(unwrap)
-        || is_in_build_script(function);
+        || stand_ins::is_demanded_by_other_flag(unwrap)
+        || is_part_of_build(function);
     let method = function.called_name(call.event).unwrap_or_default();
     let declaration = (unwrap.declared_field())
         .map(|id| Label::new(function.defs.field_span(id), "declared optional here"));
@@ -290,7 +295,16 @@ fn report(
         .pedantic(is_pedantic)
 }
 
-fn is_in_build_script(function: Func<'_>) -> bool {
-    let defs = function.defs;
-    defs.workspace.crates[defs.crate_of(function.id)].kind == CrateKind::BuildScript
+/// Such code runs on input that its authors have pinned, and a panic is its usual way to fail.
+fn is_part_of_build(function: Func<'_>) -> bool {
+    let workspace = function.defs.workspace;
+    let krate = &workspace.crates[function.defs.crate_of(function.id)];
+    krate.kind == CrateKind::BuildScript
+        || krate.package.is_some_and(|id| {
+            let Package { name, purpose, .. } = &workspace.packages[id];
+            match purpose.dependants.as_slice() {
+                [] => purpose.is_program && purpose.is_unpublished && naming::GENERATOR.end(name),
+                all => !purpose.is_program && all.iter().all(|it| it.is_for_build),
+            }
+        })
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::defs::FieldId;
 use sharecheck_analyzer::flow::{EventId, EventKind, Path, ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, DataOrigin, names};
+use sharecheck_analyzer::models::{Actions, Class, DataOrigin, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::BinaryOp;
 
@@ -208,11 +208,13 @@ pub fn is_also_built(unwrap: Unwrap<'_>) -> bool {
         })
 }
 
-/// Whether a trait's method takes a type that the program builds and writes out itself. The calls
-/// of a conversion or a backend are hard to follow, and mostly come with such a value.
+/// Whether a trait's method that cannot fail takes a type that the program builds and writes out
+/// itself. The calls of such a conversion are hard to follow, and mostly come with such a value.
 pub fn is_conversion_of_own_values(unwrap: Unwrap<'_>) -> bool {
     let function = unwrap.function;
-    function.defs.trait_name(function.id).is_some() && is_also_built_with_it(unwrap)
+    function.defs.trait_name(function.id).is_some()
+        && function.output().class() != Class::Result
+        && is_also_built_with_it(unwrap)
 }
 
 /// Whether the struct stands in several places of a schema. Its fields are then optional because

@@ -1,7 +1,8 @@
 //! Conditions that prove nothing, but may stand in for a check by a rule that only the authors
 //! know. They make weak evidence pedantic.
 
-use sharecheck_analyzer::flow::{EventId, Path, Root, Test, ValueId, ValueKind};
+use sharecheck_analyzer::defs::FieldId;
+use sharecheck_analyzer::flow::{EventId, Path, RegionKind, Root, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::{BinaryOp, Literal};
@@ -106,12 +107,30 @@ fn is_made_from_element(unwrap: Unwrap<'_>, value: ValueId) -> bool {
 }
 
 /// As in `row_if(|| it.is_some(), || it.unwrap())`, where the callee may run one after the other.
+/// So may an unknown macro.
 pub fn is_tested_in_other_argument(unwrap: Unwrap<'_>) -> bool {
     let function = unwrap.function;
     let tests = unwrap.survey.tests_of_field(unwrap.path).iter();
     tests.filter(|test| test.tested == unwrap.path).any(|test| {
-        syntax::is_beside_closure_of(function, function.values[test.value].expr, unwrap.call.event)
+        let expr = function.values[test.value].expr;
+        syntax::is_beside_closure_of(function, expr, unwrap.call.event)
+            || function.regions_around(unwrap.call.event).any(|(_, region)| {
+                region.kind == RegionKind::MacroArguments && function.contains(region.expr, expr)
+            })
     })
+}
+
+/// Whether another flag of the command line is known to be there, which demands some other one.
+pub fn is_demanded_by_other_flag(unwrap: Unwrap<'_>) -> bool {
+    let demands = |field: FieldId| {
+        let attributes = &unwrap.function.defs.fields[field].syntax.attributes;
+        attributes.iter().any(|it| names::CLAP_DEMANDS.has_prefix_of(it))
+    };
+    is_under_test(
+        unwrap,
+        |_| true,
+        |path| is_sibling(unwrap, path) && path.last_field().is_some_and(demands),
+    )
 }
 
 /// As `is_under_variant_of_sibling`, for an enum's variant only, here or at every call. Callers may

@@ -70,10 +70,16 @@ fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) 
         }
         _ => function.path(input).original().starts_with(access.data),
     };
+    let may_be_version = |value: ValueId| {
+        function.path(value).original().last_field().is_none_or(|field| {
+            let mut stores = function.program.stored_values(field);
+            stores.any(|(it, at, _)| matches!(it.events[at].kind, EventKind::Assign { .. }))
+        })
+    };
     let compares_with_earlier = |verdict: ValueId| {
         let is_locked = |it: ValueId| function.path(it).original().lock() == access.data.lock();
         matches!(function.values[verdict].kind, ValueKind::Binary(BinaryOp::Eq, left, right)
-            if is_locked(left) && is_locked(right))
+            if is_locked(left) && is_locked(right) && [left, right].into_iter().any(may_be_version))
     };
     let is_about_target = |verdict| {
         function.depends_on(verdict, |it| looks_at_target(it) || compares_with_earlier(it))

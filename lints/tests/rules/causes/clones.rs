@@ -528,3 +528,56 @@ fn a_getter_for_direct_access_is_meant() {
         }",
     );
 }
+
+#[test]
+fn an_append_for_each_shard_is_no_poll() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct Q {
+            log: Mutex<Vec<u32>>,
+            shards: Vec<Mutex<Vec<u32>>>,
+        }
+        impl Q {
+            pub fn push(&self, x: u32) {
+                self.log.lock().unwrap().push(x);
+                self.shards[0].lock().unwrap().push(x);
+            }
+            pub fn list_all(&self, out: &mut Vec<u32>) {
+                for shard in &self.shards {
+                    out.append(&mut shard.lock().unwrap()); //~ append_aliasing
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_change_to_a_copied_argument_stays_in_the_callee() {
+    assert_marked(
+        "use std::sync::{Mutex, MutexGuard};
+        #[derive(Clone, Copy)]
+        pub struct Address(usize);
+        impl std::ops::AddAssign<usize> for Address {
+            fn add_assign(&mut self, n: usize) {
+                self.0 += n
+            }
+        }
+        pub struct Pages {
+            ranges: Mutex<Vec<Address>>,
+        }
+        impl Pages {
+            pub(crate) fn ranges(&self) -> MutexGuard<'_, Vec<Address>> {
+                self.ranges.lock().unwrap()
+            }
+        }
+        fn next(start: Address) -> Address {
+            let mut at = start;
+            at += 1;
+            at
+        }
+        pub fn list(pages: &Pages) -> Vec<Address> {
+            let all = pages.ranges();
+            all.iter().map(|it| next(*it)).collect()
+        }",
+    );
+}

@@ -252,3 +252,63 @@ fn a_pair_keeps_the_ends_of_two_channels_apart() {
         }",
     );
 }
+
+#[test]
+fn trimming_can_take_away_what_was_tested() {
+    assert_marked(
+        "use std::{sync::mpsc, thread};
+        pub fn run(lines: Vec<String>) {
+            let (tx, rx) = mpsc::channel::<String>();
+            thread::spawn(move || { //~ silent_worker_death
+                for line in rx {
+                    if line.trim().starts_with(\"SET\") {
+                        println!(\"{}\", line.strip_prefix(\"SET\").unwrap());
+                    }
+                }
+            });
+            for l in lines {
+                let _ = tx.send(l);
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{sync::mpsc, thread};
+        pub fn run(lines: Vec<String>) {
+            let (tx, rx) = mpsc::channel::<String>();
+            thread::spawn(move || { //~ silent_worker_death
+                for line in rx {
+                    if line.starts_with(\"SET \") {
+                        println!(\"{}\", line.trim().strip_prefix(\"SET \").unwrap());
+                    }
+                }
+            });
+            for l in lines {
+                let _ = tx.send(l);
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_task_that_has_stored_its_result_is_past_the_lock() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        struct State {
+            result: Option<u8>,
+        }
+        pub fn wait() -> u8 {
+            let state = Arc::new(Mutex::new(State { result: None }));
+            let shared = Arc::clone(&state);
+            let worker = std::thread::spawn(move || {
+                shared.lock().unwrap().result = Some(1);
+            });
+            loop {
+                let state = state.lock().unwrap();
+                if let Some(result) = state.result {
+                    worker.join().unwrap(); //~pedantic wait_under_lock
+                    return result;
+                }
+            }
+        }",
+    );
+}

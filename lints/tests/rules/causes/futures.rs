@@ -225,3 +225,53 @@ fn the_futures_of_one_task_only_take_turns_where_they_wait() {
         ));
     }
 }
+
+#[test]
+fn a_stream_that_is_driven_later_runs_its_closure_later() {
+    assert_marked(
+        "use futures::{Stream, StreamExt};
+        use std::{collections::HashMap, sync::Mutex};
+        pub struct Store {
+            items: Mutex<HashMap<u32, String>>,
+        }
+        impl Store {
+            pub fn put(&self, k: u32, v: String) {
+                self.items.lock().unwrap().insert(k, v);
+            }
+            fn get(&self, k: u32) -> Option<String> {
+                self.items.lock().unwrap().get(&k).cloned()
+            }
+            pub fn stream(&self) -> impl Stream<Item = Option<String>> + '_ {
+                let items = self.items.lock().unwrap();
+                let keys: Vec<u32> = items.keys().copied().collect();
+                futures::stream::iter(keys).map(move |k| self.get(k))
+            }
+        }",
+    );
+    assert_marked(
+        "use futures::StreamExt;
+        use std::sync::Mutex;
+        pub async fn f(m: &Mutex<Vec<u32>>, seen: &Mutex<u32>, ids: Vec<u32>) {
+            let work = {
+                let g = m.lock().unwrap();
+                futures::stream::iter(g.clone()).for_each(|i| {
+                    m.lock().unwrap().push(i);
+                    async {}
+                })
+            };
+            work.await;
+        }",
+    );
+    assert_marked(
+        "use futures::StreamExt;
+        use std::sync::{Arc, Mutex};
+        pub fn f(m: Arc<Mutex<Vec<u32>>>) {
+            let own = m.clone();
+            let g = m.lock().unwrap();
+            tokio::spawn(futures::stream::iter(g.clone()).for_each(move |i| {
+                own.lock().unwrap().push(i);
+                async {}
+            }));
+        }",
+    );
+}

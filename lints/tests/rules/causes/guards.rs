@@ -575,3 +575,16 @@ fn a_reentrant_guard_blocks_no_task_of_its_thread() {
         }",
     );
 }
+
+#[test]
+fn a_reentrant_guard_hides_no_other_at_an_await() {
+    assert_marked(
+        "use parking_lot::{Mutex, ReentrantMutex};
+        pub async fn read(gate: &ReentrantMutex<()>, q: &Mutex<u32>) {
+            let _gate = gate.lock();
+            let mut n = q.lock();
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await; //~ guard_across_await
+            *n += 1;
+        }",
+    );
+}

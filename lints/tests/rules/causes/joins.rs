@@ -318,3 +318,42 @@ fn a_handle_that_is_taken_out_or_replaced_is_not_joined() {
         }",
     );
 }
+
+#[test]
+fn a_list_of_tasks_can_be_used_for_a_second_batch() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread::{self, JoinHandle};
+        #[derive(Default)]
+        struct Count(Mutex<u32>);
+        impl Count {
+            fn add(&self) {
+                *self.0.lock().unwrap() += 2;
+            }
+            fn bump(&self) {
+                let before = *self.0.lock().unwrap();
+                *self.0.lock().unwrap() = before + 1;
+            }
+        }
+        fn main() {
+            let count = Arc::new(Count::default());
+            let own = count.clone();
+            let mut all = Vec::new();
+            for _ in 0..4 {
+                let own = count.clone();
+                all.push(thread::spawn(move || own.add()));
+            }
+            for t in all.drain(..) {
+                t.join().unwrap();
+            }
+            for _ in 0..4 {
+                let own = count.clone();
+                all.push(thread::spawn(move || own.add()));
+            }
+            for t in all.drain(..) {
+                t.join().unwrap();
+            }
+            count.bump();
+        }",
+    );
+}

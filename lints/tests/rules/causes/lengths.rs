@@ -291,3 +291,73 @@ fn lists_out_of_one_closure_are_as_long() {
         }",
     );
 }
+
+#[test]
+fn a_loop_over_every_item_ties_two_lengths() {
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut b = Vec::new();
+                for x in a.iter().map(|x| x * 2) {
+                    b.push(x);
+                }
+                S { a, b }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i];
+                }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut b = Vec::new();
+                for x in &a[..] {
+                    b.push(*x);
+                }
+                S { a, b }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i];
+                }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut b = Vec::new();
+                for i in 1..=a.len() {
+                    b.push(i as u32);
+                }
+                S { a, b }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i];
+                }
+                t
+            }
+        }",
+    );
+}

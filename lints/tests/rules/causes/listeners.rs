@@ -61,3 +61,28 @@ fn a_callback_cannot_call_a_value_that_is_borrowed_exclusively() {
         }",
     );
 }
+
+#[test]
+fn a_handle_that_others_have_is_not_held_exclusively() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct Counter {
+            state: Arc<Mutex<u8>>,
+            on_change: Box<dyn Fn(u8) + Send>,
+        }
+        impl Counter {
+            pub fn new(state: Arc<Mutex<u8>>, on_change: Box<dyn Fn(u8) + Send>) -> Self {
+                Self { state, on_change }
+            }
+            pub fn get(&self) -> u8 {
+                *self.state.lock().unwrap()
+            }
+            pub fn bump(&mut self) {
+                let mut state = self.state.lock().unwrap();
+                *state += 1;
+                let now = *state;
+                (self.on_change)(now); //~ callback_under_lock
+            }
+        }",
+    );
+}

@@ -694,3 +694,82 @@ fn parsed_input_stays_input_when_it_is_chosen_and_kept() {
         }",
     );
 }
+
+#[test]
+fn a_copy_that_is_filled_and_dropped_fills_nothing() {
+    assert_marked(
+        "use serde::Deserialize;
+        #[derive(Deserialize, Default, Clone)]
+        pub struct Item {
+            pub path: Option<String>,
+            pub name: String,
+        }
+        #[derive(Deserialize, Default, Clone)]
+        pub struct Cfg {
+            pub items: Vec<Item>,
+            pub host: Option<String>,
+            pub port: Option<u16>,
+        }
+        pub fn load(t: &str) -> serde_json::Result<Cfg> {
+            let c: Cfg = serde_json::from_str(t)?;
+            let mut shown = c.clone();
+            if shown.port.is_none() {
+                shown.port = Some(80);
+            }
+            println!(\"{:?}\", shown.port);
+            Ok(c)
+        }
+        pub fn port(s: &Cfg) -> u16 {
+            s.port.unwrap() //~ unchecked_optional
+        }",
+    );
+}
+
+#[test]
+fn an_override_on_the_way_from_a_parser_is_no_check() {
+    assert_marked(
+        "use serde::Deserialize;
+        #[derive(Deserialize, Default, Clone)]
+        pub struct Cfg {
+            pub host: Option<String>,
+            pub port: Option<u16>,
+        }
+        fn cfg() -> Cfg {
+            let mut c: Cfg = serde_json::from_reader(std::io::stdin()).unwrap();
+            if let Ok(h) = std::env::var(\"HOST\") {
+                c.host = Some(h);
+            }
+            c
+        }
+        pub fn host() -> String {
+            cfg().host.clone().unwrap() //~ unchecked_optional
+        }",
+    );
+    assert_marked(
+        "use serde::Deserialize;
+        #[derive(Deserialize, Default, Clone)]
+        pub struct Item {
+            pub path: Option<String>,
+            pub name: String,
+        }
+        #[derive(Deserialize, Default, Clone)]
+        pub struct Cfg {
+            pub items: Vec<Item>,
+            pub host: Option<String>,
+            pub port: Option<u16>,
+        }
+        static CFG: std::sync::OnceLock<Cfg> = std::sync::OnceLock::new();
+        fn cfg() -> &'static Cfg {
+            CFG.get_or_init(|| {
+                let mut c: Cfg = serde_json::from_reader(std::io::stdin()).unwrap();
+                if let Ok(h) = std::env::var(\"HOST\") {
+                    c.host = Some(h);
+                }
+                c
+            })
+        }
+        pub fn host() -> String {
+            cfg().host.clone().unwrap() //~ unchecked_optional
+        }",
+    );
+}

@@ -16,6 +16,8 @@ mod options;
 mod outcomes;
 mod paths;
 mod pointers;
+mod reentry;
+mod restarts;
 mod rivals;
 mod schedules;
 mod stale_steps;

@@ -746,3 +746,43 @@ fn a_method_of_a_message_is_mostly_called_on_the_programs_own() {
         pub fn width(node: &Node) -> u32 { node.width.unwrap() } //~ unchecked_optional",
     );
 }
+
+#[test]
+fn a_test_may_count_where_it_cannot_be_followed() {
+    assert_marked(
+        "pub fn extend(config: &mut outside::Config) {
+            if config.trailer.is_none() {
+                config.trailer.replace(String::new());
+            }
+            config.trailer.as_mut().unwrap().push('x'); //~pedantic unchecked_optional
+        }",
+    );
+    assert_marked(
+        "pub struct Packet {
+            pub error: Option<u8>,
+        }
+        pub fn write(packet: &Packet, out: &mut Vec<u8>) {
+            outside::write_if!(out, packet.error.is_some(), packet.error.unwrap()); //~pedantic unchecked_optional
+        }",
+    );
+    assert_marked(
+        "#[derive(clap::Parser, serde::Deserialize)]
+        struct Flags {
+            #[arg(long, requires = \"index\")]
+            account: Option<String>,
+            #[arg(long)]
+            index: Option<u8>,
+            #[arg(long)]
+            label: Option<String>,
+        }
+        fn run(flags: Flags) {
+            println!(\"{}\", flags.index.unwrap_or(0));
+            if let Some(account) = flags.account {
+                println!(\"{account} {}\", flags.index.unwrap()); //~pedantic unchecked_optional
+            }
+        }
+        fn main() {
+            run(clap::Parser::parse())
+        }",
+    );
+}

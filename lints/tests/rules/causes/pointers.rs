@@ -574,3 +574,38 @@ fn a_pointer_or_null_is_new_in_each_round() {
         }",
     );
 }
+
+#[test]
+fn only_a_removal_before_the_growth_makes_room() {
+    assert_marked(
+        "extern \"C\" {
+            fn puts(p: *const u8) -> i32;
+            fn fill(p: *mut u8, n: usize);
+        }
+        pub fn f(n: usize) -> Vec<u8> {
+            let mut v = Vec::with_capacity(n);
+            v.resize(n, 0u8);
+            let p = v.as_mut_ptr();
+            unsafe { fill(p, n) };
+            v.push(0);
+            unsafe { puts(p) }; //~ stale_buffer_pointer
+            v.pop();
+            v
+        }",
+    );
+}
+
+#[test]
+fn scratch_space_is_meant_to_last_for_one_call() {
+    assert_marked(
+        "pub struct Scratch(Vec<u8>);
+        impl Scratch {
+            pub fn terminated(&mut self, text: &[u8]) -> *const u8 {
+                self.0.clear();
+                self.0.extend_from_slice(text);
+                self.0.push(0);
+                self.0.as_ptr() //~pedantic stale_buffer_pointer
+            }
+        }",
+    );
+}

@@ -246,3 +246,32 @@ fn a_version_in_a_filter_is_a_second_check() {
         }",
     );
 }
+
+#[test]
+fn a_field_that_never_changes_is_no_version() {
+    assert_marked(
+        "use std::{collections::HashMap, sync::Mutex};
+        pub struct Acc {
+            balance: u64,
+            owner: u32,
+            currency: u8,
+        }
+        pub struct Bank {
+            m: Mutex<HashMap<u32, Acc>>,
+        }
+        impl Bank {
+            pub fn deposit(&self, id: u32, user: u32, n: u64) {
+                let (before, owner) = {
+                    let g = self.m.lock().unwrap();
+                    let a = g.get(&id).unwrap();
+                    (a.balance, a.owner)
+                };
+                if let Some(a) =
+                    self.m.lock().unwrap().get_mut(&id).filter(|a| a.owner == owner)
+                {
+                    a.balance = before + n; //~ check_then_act
+                }
+            }
+        }",
+    );
+}

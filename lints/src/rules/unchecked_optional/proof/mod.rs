@@ -23,6 +23,7 @@ use super::claims::{Claims, EarlierProofs};
 use super::dependence::Dependence;
 use super::place::{Place, PlaceId};
 use super::premise::Premise;
+use super::stores::is_override;
 use super::survey::Survey;
 
 /// Serves all the unwraps of one function, and works out nothing twice.
@@ -149,7 +150,8 @@ impl<'a> Prover<'a> {
             // A path that a premise rules out says nothing about the others.
             is_found = !self.premise.is_some_and(|premise| premise.rules_out(place, id))
                 && !conditions::finds_other_variant(place, id)
-                && self.proves(place, id) != Proof::None;
+                && self.proves(place, id) != Proof::None
+                && !is_override(place.function, id);
             next += 1;
         }
         self.scanned.insert(place.id(), (next, is_found));
