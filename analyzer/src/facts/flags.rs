@@ -3,7 +3,9 @@
 use std::cell::LazyCell;
 
 use super::tasks::loops_around;
-use crate::flow::{Event, EventId, EventKind, Implied, Path, Root, Test, ValueId, ValueKind};
+use crate::flow::{
+    Event, EventId, EventKind, Exit, Implied, LoopForm, Path, Root, Test, ValueId, ValueKind,
+};
 use crate::models::{Actions, Class, names};
 use crate::program::{EffectKind, Func};
 use crate::syntax::{BinaryOp, Literal};
@@ -11,7 +13,13 @@ use crate::types::Ty;
 
 /// Whether an event happens only under a flag or other state that this function also sets.
 pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
-    let state = LazyCell::new(|| State::set_along(function, event));
+    is_start_behind_flag(function, event, false)
+}
+
+/// The same for a call that starts something. Unless it `may_fail_later`, its failure has started
+/// nothing, and needs no flag.
+pub fn is_start_behind_flag(function: Func<'_>, event: EventId, may_fail_later: bool) -> bool {
+    let state = LazyCell::new(|| State::set_along(function, event, may_fail_later));
     let is_flag = |input: ValueId| match function.values[input].kind {
         // A local that a loop assigns.
         ValueKind::Derived(before) if let [initial] = *function.list(before) => {
@@ -27,7 +35,7 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
                 || function.producer(input, Actions::UPDATES).is_some()
                 || is_first_to_set(function, input)
                 || is_verdict_on(function, input, &state)
-                || is_test_for_zero(function, input, &state.counters, |it| {
+                || is_test_for_first(function, input, &state.counters, |it| {
                     function.path(it).original()
                 })
         }
@@ -46,33 +54,50 @@ pub fn is_behind_flag(function: Func<'_>, event: EventId) -> bool {
 #[derive(Default)]
 struct State {
     flags: Vec<Path>,
-    /// These are a budget for many times, unless they are compared with zero.
+    /// These count up, and are a budget for many times unless they are compared with 0 or 1.
     counters: Vec<Path>,
 }
 
 impl State {
-    fn set_along(function: Func<'_>, event: EventId) -> Self {
+    fn set_along(function: Func<'_>, event: EventId, may_fail_later: bool) -> Self {
         let mut state = Self::default();
         for (change, path) in changes_of_state(function).into_iter().chain(filled_cells(function)) {
-            if is_set_along(function, change, event) {
-                let is_step = is_step(function, change, path);
-                if is_step { &mut state.counters } else { &mut state.flags }.push(path);
+            if !is_set_along(function, change, event, may_fail_later) {
+                continue;
+            }
+            match function.counts_up(change) {
+                Some(_) if tops_up(function, change) => state.flags.push(path),
+                Some(true) => state.counters.push(path),
+                Some(false) => {}
+                None if is_reset_before_loop(function, change, event) => {}
+                None => state.flags.push(path),
             }
         }
         state
     }
 }
 
-fn is_step(function: Func<'_>, change: EventId, path: Path) -> bool {
-    let EventKind::Assign { target, value, compound } = function.events[change].kind else {
-        return false;
-    };
-    compound
-        || function.ty(target) == Ty::NUMBER
-            && function.depends_on(value, |it| function.path(it).original() == path)
+/// As `while self.workers < self.size { self.workers += 1; … }` does, with no other way out.
+fn tops_up(function: Func<'_>, step: EventId) -> bool {
+    let leaves =
+        |(_, it): (EventId, &Event)| matches!(it.kind, EventKind::Exit { kind: Exit::Return, .. });
+    loops_around(function, step).next().is_some_and(|round| {
+        function.loop_form(round) == Some(LoopForm::While)
+            && !function
+                .events_in(round)
+                .any(|it| function.thread(it.0) == function.thread(step) && leaves(it))
+            && function.conditions(step).filter(|it| function.is_in(it.0, round)).count() == 1
+            && function.retry_loop(step).is_none()
+    })
 }
 
-fn is_test_for_zero(
+fn is_reset_before_loop(function: Func<'_>, change: EventId, event: EventId) -> bool {
+    matches!(function.events[change].kind, EventKind::Assign { target, .. }
+        if function.ty(target) == Ty::NUMBER)
+        && loops_around(function, event).any(|it| change < function.regions[it].first)
+}
+
+fn is_test_for_first(
     function: Func<'_>,
     value: ValueId,
     counters: &[Path],
@@ -83,7 +108,7 @@ fn is_test_for_zero(
     else {
         return false;
     };
-    function.values[right].kind == ValueKind::Literal(Literal::Int(0))
+    matches!(function.values[right].kind, ValueKind::Literal(Literal::Int(0 | 1)))
         && counters.contains(&place_of(left))
 }
 
@@ -97,7 +122,7 @@ fn is_verdict_on(function: Func<'_>, value: ValueId, state: &State) -> bool {
     };
     let is_state = |input| {
         state.flags.contains(&place_of(input))
-            || is_test_for_zero(callee, input, &state.counters, place_of)
+            || is_test_for_first(callee, input, &state.counters, place_of)
     };
     let reads_it = |(exit, result): (EventId, ValueId)| {
         let results = callee.alternatives(result).into_iter();
@@ -147,24 +172,22 @@ fn filled_cells(function: Func<'_>) -> impl Iterator<Item = (EventId, Path)> {
     })
 }
 
-/// Whether a change is made each time that an event happens, and does not fail.
-fn is_set_along(function: Func<'_>, change: EventId, event: EventId) -> bool {
+/// Whether a change is made each time that an event happens.
+fn is_set_along(function: Func<'_>, change: EventId, event: EventId, may_fail_later: bool) -> bool {
+    let is_result = |it: ValueId| function.values[it].expr == function.events[event].expr;
     let finds_failure = |at: EventId| {
-        function.outcome_at(at).is_some_and(|(result, is_success)| {
-            let made = function.values[function.first_source(result)].expr;
-            !is_success && function.contains(made, function.events[event].expr)
-        })
+        let failed = match function.events[at].kind {
+            EventKind::Exit { kind: Exit::Try, value } => Some(value),
+            _ => function.outcome_at(at).filter(|&(_, is_success)| !is_success).map(|it| it.0),
+        };
+        !may_fail_later && failed.is_some_and(|result| function.depends_on(result, is_result))
     };
-    let is_skipped = |(exit, details): (EventId, &Event)| {
+    let is_skipped = |(exit, _): (EventId, _)| {
         function.leaves_body(exit)
-            && !function.contains(details.expr, function.events[event].expr)
+            && !finds_failure(exit)
             && function.reaches(event, exit, |it| it == change || finds_failure(it))
     };
-    let is_before_the_loop =
-        change < event && loops_around(function, event).any(|it| !function.is_in(change, it));
-    change == event
-        || !is_before_the_loop
-            && (function.dominates(change, event) || !function.live_events().any(is_skipped))
+    change == event || function.dominates(change, event) || !function.live_events().any(is_skipped)
 }
 
 /// Whether an event comes after a test of an atomic, made here or by a predicate.

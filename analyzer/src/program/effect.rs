@@ -8,7 +8,7 @@ use crate::flow::{
     Answers, CallPart, Claim, Condition, EventId, Flow, Held, Key, Life, Path, Question, RegionId,
     Root, Step, ValueId, ValueKind,
 };
-use crate::models::{Actions, LockKind, Mode};
+use crate::models::{Actions, Class, LockKind, Mode};
 use crate::types::{Head, Ty, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -233,12 +233,16 @@ pub(super) fn publish(types: &Types<'_>, flow: &Flow, mut effect: Effect) -> Opt
 /// What a function does to a `Copy` value that it was given, it does to a value of its own.
 fn lies_in_copied_argument(types: &Types<'_>, flow: &Flow, path: Path) -> bool {
     let Root::Param(index) = path.root else { return false };
-    let is_plain_data = |ty: Ty| !ty.is_ref() && !ty.is_ptr() && types.is_copy(ty);
-    let is_in_place =
-        |step: &Step| step.field_id().is_some_and(|it| is_plain_data(types.of_field(it)));
+    let is_plain_data = |ty: Ty| {
+        let whole = if ty.class() == Class::Slice { ty.element() } else { ty };
+        !ty.mentions(&|it: Ty| it.is_ref() || it.is_ptr()) && types.is_copy(whole)
+    };
+    let is_in_place = |step: &Step| match *step {
+        Step::Field { id, .. } => is_plain_data(types.of_field(id)),
+        step => matches!(step, Step::Element(_)),
+    };
     let param = flow.values.iter().find(|it| it.kind == ValueKind::Param(index));
-    param.is_some_and(|it| it.ty.adt().is_some() && is_plain_data(it.ty))
-        && path.steps.iter().all(is_in_place)
+    param.is_some_and(|it| is_plain_data(it.ty)) && path.steps.iter().all(is_in_place)
 }
 
 /// As much of a lock's path as tells it from others: its field, with those of the generic wrappers

@@ -95,6 +95,23 @@ impl<'a> Func<'a> {
         }
     }
 
+    /// The direction of an assignment such as `n += 1` or `n = n.saturating_sub(1)`.
+    pub fn counts_up(self, event: EventId) -> Option<bool> {
+        let ExprKind::Assign { target, value, compound } = *self.body.kind(self.events[event].expr)
+        else {
+            return None;
+        };
+        let (counter, given) = (self.text(target), self.text(value));
+        let step = match compound {
+            true => self.text(self.events[event].expr).strip_prefix(counter)?,
+            false => given.strip_prefix(counter)?,
+        };
+        match step.trim_start() {
+            step if names::STEPS_UP.has_prefix_of(step) => Some(true),
+            step => names::STEPS_DOWN.has_prefix_of(step).then_some(false),
+        }
+    }
+
     /// The iterable of a `for`, or the receiver of an adaptor.
     pub fn header_of(self, pass: ExprId) -> Option<ExprId> {
         match self.body.kind(pass) {

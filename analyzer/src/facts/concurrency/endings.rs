@@ -41,6 +41,12 @@ impl<'a> Ending<'a> {
     }
 }
 
+/// Whether the task of an event has ended by the time of a later one in the same function.
+pub fn is_over_at(function: Func<'_>, event: EventId, later: EventId) -> bool {
+    let spawn = function.spawn_of(function.thread(event)).filter(|&spawn| spawn < later);
+    spawn.and_then(|it| Ending::of(function, it)).is_some_and(|it| it.is_over_at(later))
+}
+
 /// Whether the function that starts the task of an event keeps a guard until that task is over.
 pub fn is_held_throughout(function: Func<'_>, guard: GuardId, event: EventId) -> bool {
     let Some(spawn) = function.spawn_of(function.thread(event)) else { return false };

@@ -29,7 +29,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::ancestry::Ancestry;
 pub use self::company::Company;
-pub use self::endings::is_held_throughout;
+pub use self::endings::{is_held_throughout, is_over_at};
 pub use self::exclusions::{Excluder, Exclusion, exclude_each_other, has_one_owner};
 pub use self::ownership::{is_held_exclusively, is_owned_outright};
 pub use self::starts::Start;

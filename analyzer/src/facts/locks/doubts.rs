@@ -4,10 +4,10 @@ use super::nestings::Nesting;
 use crate::base::{Symbol, spend};
 use crate::facts::concurrency::Concurrency;
 use crate::flow::{
-    Answers, Callee, Claim, Condition, EventId, EventKind, Path, Question, RegionId, RegionKind,
-    Root, Test, Trust, ValueId, ValueKind,
+    Answers, Callee, Claim, Condition, EventId, EventKind, Guard, Path, Question, RegionId,
+    RegionKind, Root, Step, Test, Trust, ValueId, ValueKind,
 };
-use crate::models::{Actions, Mode, names};
+use crate::models::{Actions, Class, Mode, names};
 use crate::program::{Effect, EffectKind, Func};
 use crate::syntax::StaticKind;
 use crate::types::{Head, Substitution, Ty};
@@ -31,22 +31,26 @@ pub(super) fn is_doubtful(
         || has_initialized(concurrency, function, nesting.inner)
         || is_filled_by_getter(function, nesting, &way)
         || is_kept_in_variant(function, nesting)
+        || is_renewed_between(function, nesting)
         || !(nesting.inner.only_if.and(nesting.held.only_if))
             .is_some_and(|given| concurrency.can_happen(function, &[nesting.inner.event], given))
 }
 
-/// Whether the event needs a test of a thread-local that the same function sets, which is how a
-/// lock is made re-entrant by hand.
+/// Whether the event needs a test of a thread-local `Cell`, which the same function sets before it
+/// runs a closure or returns a guard. That is how a lock is made re-entrant by hand.
 fn is_behind_mark_of_thread(function: Func<'_>, event: EventId) -> bool {
     let is_mark = |input: ValueId| {
         let root = function.path(input).root;
         let Root::Static(id) = root else { return false };
         function.defs.statics[id].syntax.kind == StaticKind::ThreadLocal
             && function
-                .changes_by(Actions::CHANGES | Actions::STORES | Actions::UPDATES)
+                .changes_by(Actions::STORES | Actions::UPDATES)
                 .any(|it| it.path.root == root)
     };
-    function.conditions(event).any(|(_, value, _)| function.depends_on(value, is_mark))
+    let lends_lock = !function.interface.guards.is_empty()
+        || function.live_events().any(|(_, it)| matches!(it.kind, EventKind::Invoke { .. }));
+    lends_lock
+        && function.conditions(event).any(|(_, value, _)| function.depends_on(value, is_mark))
 }
 
 /// Whether a callee only writes to fill what is empty, as the call that gave the guard has done.
@@ -70,6 +74,37 @@ fn is_filled_by_getter(function: Func<'_>, nesting: &Nesting, way: &[(Func<'_>, 
         && guard.taken_in_callee.is_some()
         && way.iter().skip(1).any(finds_it_empty)
         && function.effects_at(guard.event).into_iter().any(writes)
+}
+
+/// Whether the field gets another handle between the two times that it is read, by `mem::replace`
+/// or in a callee. The two handles then only have the same path.
+fn is_renewed_between(function: Func<'_>, nesting: &Nesting) -> bool {
+    let Guard { event, lock, .. } = *nesting.outer(function);
+    let is_handle = |step: &Step| matches!(step, Step::Field { shared: true, .. });
+    let Some(last) = lock.steps.iter().rposition(is_handle) else { return false };
+    let handle = lock.prefix(last + 1);
+    let read_for = |event: EventId| {
+        let receiver =
+            function.written_call(function.events[event].expr).and_then(|it| it.receiver);
+        let sources = receiver.into_iter().flat_map(|it| function.sources(it));
+        let reads = sources.filter(|&it| function.path(it) == handle);
+        reads.map(|it| function.values[it].at).min().unwrap_or(event)
+    };
+    let (one, other) = (read_for(event), read_for(nesting.inner.event));
+    let mut between = function
+        .live_events()
+        .skip_while(|it| it.0 <= one.min(other))
+        .take_while(|it| it.0 <= one.max(other));
+    between.any(|(at, _)| {
+        let is_swap = function.modelled(at).is_some_and(|call| {
+            call.actions.contains(Actions::DRAINS)
+                && call.args.iter().any(|&it| function.path(it) == handle)
+        });
+        let renews =
+            |it: &Effect| it.path == handle && it.kind.changes(Actions::WRITES | Actions::DRAINS);
+        is_swap && function.ty(function.arguments(at)[0]).without_refs().class() == Class::Shared
+            || function.callee(at).is_some() && function.effects_at(at).iter().any(renews)
+    })
 }
 
 /// Whether a callee gives one of several guards in an enum, which may as well hold none.

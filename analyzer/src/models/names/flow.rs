@@ -65,7 +65,10 @@ pub const PASSING_THE_NEXT_ITEM: Names = Names(&["nth", "nth_back", "next_back"]
 /// What was found in a text is still in what these give of it.
 pub const TEXT_VIEWS: Names = Names(&["as_str", "as_ref"]);
 pub const LEAVING_ITEMS_OUT: Names = Names(&[
+    "chunk_by",
     "chunks",
+    "rchunks",
+    "split",
     "chunks_exact",
     "filter",
     "filter_map",
@@ -79,6 +82,10 @@ pub const LEAVING_ITEMS_OUT: Names = Names(&[
     "windows",
 ]);
 pub const CONTAINS: &str = "contains";
+/// What follows a counter where it is changed.
+pub const STEPS_UP: Names = Names(&["+", ".saturating_add", ".wrapping_add", ".checked_add"]);
+pub const STEPS_DOWN: Names = Names(&["-", ".saturating_sub", ".wrapping_sub", ".checked_sub"]);
+pub const EMPTY_A_BUFFER: &str = "clear";
 pub const TRIMMING: Names = Names(&["trim", "trim_start", "trim_end"]);
 pub const CONSUME_AN_ITERATOR: Names = Names(&[
     "extend",

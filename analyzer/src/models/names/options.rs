@@ -121,6 +121,7 @@ pub const CLAP_DEFAULTS: Names =
     Names(&["arg(default_value=)", "clap(default_value=)", "structopt(default_value=)"]);
 /// How the keys start by which one flag demands another.
 pub const CLAP_DEMANDS: Names = Names(&["arg(requires", "clap(requires", "structopt(requires"]);
+pub const FILLING_ONLY_NONE: &str = "get_or_insert";
 /// For an option whose type is not in view.
 pub const FILLING_AN_OPTION: Names =
     Names(&["replace", "insert", "get_or_insert", "get_or_insert_with", "get_or_insert_default"]);

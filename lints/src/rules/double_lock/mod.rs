@@ -30,6 +30,7 @@ pub static RULE: Rule = Rule {
         one behind a test that a caller has probably decided, by \
         setting a flag, building a value or passing a constant in a way that cannot be followed; \
         one behind a thread-local that its function sets, as in a lock made re-entrant by hand; \
+        one after a callee or `mem::replace` has given the field another handle; \
         one that only fills a cell which the first call has filled; one under an enum that a call \
         has given one of several guards, or none; \
         two reads of a lock that only the thread of `main` writes, if no other thread in view \

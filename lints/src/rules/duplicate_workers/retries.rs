@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use sharecheck_analyzer::defs::FnId;
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::flow::{
-    EventId, EventKind, Exit, LoopForm, Region, RegionId, RegionKind, Root, Test, ValueId,
-    ValueKind, Variant,
+    EventId, EventKind, LoopForm, Region, RegionId, RegionKind, Root, Test, ValueId, ValueKind,
+    Variant,
 };
 use sharecheck_analyzer::models::{Actions, names};
 use sharecheck_analyzer::program::Func;
@@ -75,14 +75,8 @@ pub fn dial(peer: &str) {
 ",
 };
 
-/// Goes on if another attempt can follow a call in which the task has been started. `in_callees`
-/// ends with the spawn.
-pub fn follows_start(
-    candidate: Candidate<'_>,
-    call: &Start<'_>,
-    in_callees: &[&Start<'_>],
-    retry: RegionId,
-) -> Option<()> {
+/// Goes on if another attempt can follow a call in which the task has been started.
+pub fn follows_start(candidate: Candidate<'_>, call: &Start<'_>, retry: RegionId) -> Option<()> {
     let (function, head) = (call.function, call.function.regions[retry].first);
     let finds_failure = |event: EventId| {
         function.outcome_at(event).is_some_and(|(result, is_success)| {
@@ -91,31 +85,8 @@ pub fn follows_start(
         })
     };
     candidate.unless(&STARTED_ON_SUCCESS, || {
-        in_callees
-            .iter()
-            .rev()
-            .enumerate()
-            .all(|(depth, it)| succeeds_after(it.function, it.event, depth > 0))
+        !call.may_fail_later
             && !function.reaches(call.event, head, |it| it < head || finds_failure(it))
-    })
-}
-
-/// `is_successful` if the start is a call that cannot fail by then.
-fn succeeds_after(function: Func<'_>, start: EventId, is_successful: bool) -> bool {
-    let is_its_result = |value| {
-        is_successful
-            && function.values[function.first_source(value)].kind == ValueKind::Call(start)
-    };
-    let may_fail = |event: EventId| match function.events[event].kind {
-        EventKind::Exit { kind: Exit::Try | Exit::Return, value } if is_its_result(value) => false,
-        EventKind::Exit { kind: Exit::Try, .. } => true,
-        EventKind::Exit { kind: Exit::Return, value } => {
-            !matches!(function.values[value].kind, ValueKind::Wrap(_))
-        }
-        _ => false,
-    };
-    !function.live_events().any(|(event, _)| {
-        may_fail(event) && function.runs_inline(event) && function.reaches(start, event, |_| false)
     })
 }
 
@@ -320,14 +291,21 @@ fn is_limit_on_rounds(function: Func<'_>, test: EventId, value: ValueId, event: 
         })
 }
 
-/// Whether a local is put back, in some round with an event, into the variant that a test has found.
+/// Whether a local is put back into the variant that a test has found, once an event has happened.
 fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: EventId) -> bool {
     let (Some(variant), start) = (function.tested_variant(test), function.first_source(state))
     else {
         return false;
     };
-    let mut values = function.values_of_earlier_rounds(start).into_iter().flatten();
-    values.any(|it| {
+    let values = || function.values_of_earlier_rounds(start).into_iter().flatten();
+    let is_left_by_event = |state| {
+        values().any(|it| {
+            let at = function.values[it].at;
+            function.written_variant(it) == Variant::Known(state)
+                && (at == event || at > event && function.reaches(event, at, |it| it < test))
+        })
+    };
+    values().any(|it| {
         let at = function.values[it].at;
         // A failure that leaves the state as it was, and skips the event.
         let is_instead = function.dominates(test, at)
@@ -335,6 +313,13 @@ fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: Ev
             && !function.reaches(at, event, |it| it == test);
         at > function.values[start].at
             && !is_instead
+            && function.conditions(at).filter(|it| function.first_source(it.1) == start).all(
+                |(arm, ..)| {
+                    function
+                        .tested_variant(arm)
+                        .is_none_or(|it| it == variant || is_left_by_event(it))
+                },
+            )
             && function.written_variant(it) == Variant::Known(variant)
     })
 }

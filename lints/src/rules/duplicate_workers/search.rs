@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sharecheck_analyzer::base::spend;
 use sharecheck_analyzer::defs::FnId;
-use sharecheck_analyzer::facts::flags::is_behind_flag;
+use sharecheck_analyzer::facts::flags::is_start_behind_flag;
 use sharecheck_analyzer::facts::handles::Destination;
 use sharecheck_analyzer::flow::{Condition, EventId, RegionId, RegionKind, Root};
 use sharecheck_analyzer::models::names;
@@ -60,6 +60,7 @@ struct CallersView {
     /// Not whole paths, which recursion can make ever longer.
     controls: Vec<(Root, Holder)>,
     only_if: Option<Condition>,
+    may_fail: bool,
 }
 
 impl CallersView {
@@ -69,6 +70,7 @@ impl CallersView {
             returns_handle: start.destination == Destination::Returned,
             controls: start.controls.iter().map(|&path| (path.root, Holder::of(path))).collect(),
             only_if: start.needed_of_callers(),
+            may_fail: start.may_fail_afterwards(),
         }
     }
 }
@@ -108,10 +110,8 @@ pub fn find_repetition(
             if adds_a_worker(candidate, &start, cause.attempt()).is_none() {
                 continue;
             }
-            let in_callees: Vec<_> = callees_of(&visits, index).map(|it| &it.start).collect();
-            if let Cause::Retry(retry) = cause
-                && !in_callees.is_empty()
-                && retries::follows_start(candidate, &start, &in_callees, retry).is_none()
+            if let (Cause::Retry(retry), Some(_)) = (cause, visits[index].callee)
+                && retries::follows_start(candidate, &start, retry).is_none()
             {
                 continue;
             }
@@ -148,13 +148,9 @@ pub fn find_repetition(
 
 fn may_end_with_attempt(visits: &[Visit<'_>], last: usize, cause: Cause) -> bool {
     let is_async = syntax::spawns_future(visits[0].start.function, visits[0].start.event);
+    let mut callees = std::iter::successors(visits[last].callee, |&index| visits[index].callee);
     stopping::makes_its_means(&visits[last].start, cause.attempt(), is_async)
-        || callees_of(visits, last).any(|it| stopping::makes_its_means(&it.start, None, is_async))
-}
-
-/// From the nearest to the one with the spawn.
-fn callees_of<'v, 'a>(visits: &'v [Visit<'a>], last: usize) -> impl Iterator<Item = &'v Visit<'a>> {
-    std::iter::successors(visits[last].callee, |&index| visits[index].callee).map(|it| &visits[it])
+        || callees.any(|index| stopping::makes_its_means(&visits[index].start, None, is_async))
 }
 
 fn cause_at(candidate: Candidate<'_>, loops: &mut Loops, start: &Start<'_>) -> Option<Cause> {
@@ -272,7 +268,7 @@ fn adds_a_worker(
     })?;
     stopping::is_left_running(candidate, start, attempt)?;
     candidate.unless(&BEHIND_FLAG, || {
-        is_behind_flag(function, event)
+        is_start_behind_flag(function, event, start.may_fail_later)
             || attempt.is_some_and(|it| retries::is_behind_local_state(function, event, it))
     })
 }

@@ -1,7 +1,11 @@
 //! A place that starts the worker: the spawn itself, or a call that leads to it.
 
 use sharecheck_analyzer::facts::handles::Destination;
-use sharecheck_analyzer::flow::{Condition, EventId, EventKind, Path, Reach, Trust, ValueId};
+use sharecheck_analyzer::facts::tasks::loops_around;
+use sharecheck_analyzer::flow::{
+    Condition, EventId, EventKind, Exit, Path, Reach, Trust, ValueId, ValueKind,
+};
+use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
 
 use crate::rule::Context;
@@ -20,6 +24,8 @@ pub struct Start<'a> {
     signal_count: usize,
     /// What the callees need to get to the spawn. `None` if the arguments here rule that out.
     pub only_if: Option<Condition>,
+    /// The call can give a failure although it has started the worker.
+    pub may_fail_later: bool,
 }
 
 impl<'a> Start<'a> {
@@ -39,7 +45,16 @@ impl<'a> Start<'a> {
             controls.push(place);
         }
         let only_if = Some(Condition::ALWAYS);
-        Self { function, event, handle, destination, controls, signal_count, only_if }
+        Self {
+            function,
+            event,
+            handle,
+            destination,
+            controls,
+            signal_count,
+            only_if,
+            may_fail_later: false,
+        }
     }
 
     pub fn signals(&self) -> &[Path] {
@@ -57,7 +72,37 @@ impl<'a> Start<'a> {
         let only_if = self.needed_of_callers();
         let only_if = only_if.and_then(|it| caller.reader(Trust::Private).at_call(call, it));
         let signal_count = self.signal_count;
-        Self { only_if, signal_count, ..Self::new(context, caller, call, handle, controls) }
+        let may_fail_later = self.may_fail_afterwards();
+        let start = Self::new(context, caller, call, handle, controls);
+        Self { only_if, signal_count, may_fail_later, ..start }
+    }
+
+    /// Whether the function can give a failure once the worker is running.
+    pub fn may_fail_afterwards(&self) -> bool {
+        let Self { function, event: start, .. } = *self;
+        let is_nested = |it: Func<'_>| it.output().arg(0).class() == Class::Result;
+        let is_successful = !self.may_fail_later
+            && loops_around(function, start).next().is_none()
+            && !function.called_function(start).is_some_and(is_nested);
+        let is_its_result = |value| {
+            is_successful
+                && function.values[function.first_source(value)].kind == ValueKind::Call(start)
+        };
+        let may_fail = |event: EventId| match function.events[event].kind {
+            EventKind::Exit { kind: Exit::Try | Exit::Return, value } if is_its_result(value) => {
+                false
+            }
+            EventKind::Exit { kind: Exit::Try, .. } => true,
+            EventKind::Exit { kind: Exit::Return, value } => {
+                !matches!(function.values[value].kind, ValueKind::Wrap(_))
+            }
+            _ => false,
+        };
+        function.live_events().any(|(event, _)| {
+            may_fail(event)
+                && function.runs_inline(event)
+                && function.reaches(start, event, |_| false)
+        })
     }
 
     pub fn needed_of_callers(&self) -> Option<Condition> {

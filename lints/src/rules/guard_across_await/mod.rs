@@ -27,7 +27,8 @@ pub static RULE: Rule = Rule {
         all that is awaited, outside loops, is an async lock whose holders never wait while \
         they have it; a lock in a future that is only ever given to `block_on`; a reentrant \
         mutex, which lets the other tasks of its thread in; an `AtomicRefCell`, which is chosen \
-        where no two users are meant to meet; and a read guard of a lock that only `init`, `setup` or the like writes.",
+        where no two users are meant to meet; and a read guard of a lock that only `init`, \
+        `setup` or the like writes.",
     why: "The task is suspended with the lock held. Another task that wants it blocks its whole \
         thread, possibly the one that the first task needs; with a `RefCell` it panics. `DashMap` \
         guards are `Send`, so the compiler does not object to them.",

@@ -65,6 +65,7 @@ impl Page {
         &vetoes::BEHIND_ATOMIC_FLAG,
         &vetoes::UNSAFE_FUNCTION,
         &target::BEHIND_STORED_POINTER,
+        &target::KEPT_BY_A_CLONE,
         &target::EXCLUSIVE_ACCESS,
         &target::PRIVATE_LOCK,
         &target::STABLE_ALLOCATION,

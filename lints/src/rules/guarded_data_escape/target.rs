@@ -2,8 +2,8 @@
 
 use sharecheck_analyzer::facts::concurrency::{self, Concurrency};
 use sharecheck_analyzer::facts::{pointers, removers};
-use sharecheck_analyzer::flow::{EventId, Path, Step, ValueId};
-use sharecheck_analyzer::models::{Actions, Class};
+use sharecheck_analyzer::flow::{EventId, Path, Step, ValueId, ValueKind};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 use sharecheck_analyzer::syntax::Visibility;
 use sharecheck_analyzer::types::{Head, Ty};
@@ -30,6 +30,7 @@ impl<'a> Targets<'a> {
         candidate.unless(&BEHIND_STORED_POINTER, || {
             target.steps.contains(&Step::Pointee) || is_behind_reference(function, pointer, lock)
         })?;
+        candidate.unless(&KEPT_BY_A_CLONE, || is_kept_by_clone(function, pointer, lock))?;
         candidate.unless(&EXCLUSIVE_ACCESS, || concurrency::is_held_exclusively(function, lock))?;
         candidate.unless(&PRIVATE_LOCK, || self.concurrency.is_never_shared(function, lock))?;
         candidate.unless(&STABLE_ALLOCATION, || {
@@ -67,6 +68,35 @@ fn is_behind_reference(function: Func<'_>, pointer: ValueId, lock: Path) -> bool
         && function.ty(pointer).head() != Head::Ptr { mutable: true }
         && (function.sources(pointer).any(guards_one)
             || fields.any(|it| is_shared(function.types.of_field(it))))
+}
+
+pub static KEPT_BY_A_CLONE: Veto = Veto {
+    name: "kept_by_a_clone",
+    reason: "the target is behind an `Arc` that was cloned out of the lock, and the clone is kept",
+    example: "use std::sync::{Arc, Mutex};
+
+pub fn start(page: &Mutex<Arc<Vec<u8>>>) -> (Arc<Vec<u8>>, *const u8) {
+    let page = page.lock().unwrap().clone();
+    let start = page.as_ptr();
+    (page, start)
+}
+",
+};
+
+fn is_kept_by_clone(function: Func<'_>, pointer: ValueId, lock: Path) -> bool {
+    let is_clone = |&it: &ValueId| {
+        matches!(function.values[it].kind, ValueKind::Clone(_))
+            && function.ty(it).class() == Class::Shared
+            && function.path(it).lock() == Some(lock)
+    };
+    function.sources(pointer).find(is_clone).is_some_and(|clone| {
+        function.returns().all(|(_, result)| {
+            let parts = function.contents(result);
+            parts.contains(&clone)
+                || !function.depends_on(result, |it| it == pointer)
+                || function.ty(result) == Ty::NUMBER
+        })
+    })
 }
 
 pub static EXCLUSIVE_ACCESS: Veto = Veto {
@@ -207,6 +237,7 @@ fn only_grows(function: Func<'_>, path: Path) -> bool {
     removers::overwriters_of(function, path).all(|(remover, event)| {
         let effects = remover.effects_at(event);
         remover.syntax.is_unsafe
+            || remover.called_name(event).is_some_and(|it| it.starts_with(names::FILLING_ONLY_NONE))
             || effects.iter().all(|effect| concurrency::is_held_exclusively(remover, effect.path))
     })
 }

@@ -56,16 +56,15 @@ pub fn filters_by_elements(function: Func<'_>, event: EventId, collection: Path)
 /// Whether a loop is not one over `windows(2)`, `skip(1)` or `1..len`.
 pub fn has_round_for_each(function: Func<'_>, pass: ExprId) -> bool {
     let Some(header) = function.header_of(pass) else { return false };
-    let inner = |&expr: &ExprId| match function.body.kind(expr) {
-        ExprKind::Method(call) => Some(call.receiver),
-        ExprKind::Borrow { operand, .. } => Some(*operand),
-        ExprKind::Index { index, .. } => Some(*index),
-        _ => None,
+    let is_number = |expr, number| {
+        function.values[function.value_of(expr)].kind == ValueKind::Literal(Literal::Int(number))
     };
-    std::iter::successors(Some(header), inner).all(|expr| match function.body.kind(expr) {
-        ExprKind::Range { start: Some(start), .. } => {
-            let first = function.values[function.value_of(*start)].kind;
-            first == ValueKind::Literal(Literal::Int(function.text(expr).contains("..=").into()))
+    function.body.exprs_in(header).all(|(expr, _)| match function.body.kind(expr) {
+        ExprKind::Range { start, .. } if function.text(expr).contains("..=") => {
+            start.is_none_or(|it| is_number(it, 0) || is_number(it, 1))
+        }
+        ExprKind::Range { start, .. } => {
+            start.is_none_or(|it| is_number(it, 0)) && !function.text(expr).contains('-')
         }
         ExprKind::Method(call) => !names::LEAVING_ITEMS_OUT.contains(&call.name),
         _ => true,

@@ -249,11 +249,12 @@ impl<'a> Panic<'a> {
     /// As `line.strip_prefix(START)` is, after `line.starts_with(START)`.
     fn is_of_tested_text(self) -> bool {
         let function = self.function;
-        let question = |value: ValueId, sees_through_trim: bool| {
+        let question = |value: ValueId, sees_through_trim: bool, is_test: bool| {
             let call = function.written_call(function.values[value].expr)?;
             let pattern = syntax::spelling(function, call.given().next()?);
             // Trimming can take away a pattern that has white space.
-            let sees_through_trim = sees_through_trim && !pattern.contains([' ', '\\']);
+            let sees_through_trim =
+                sees_through_trim && (is_test || !pattern.contains([' ', '\\']));
             let is_view = |name: &&str| {
                 names::TEXT_VIEWS.contains(name)
                     || sees_through_trim && names::TRIMMING.contains(name)
@@ -271,8 +272,8 @@ impl<'a> Panic<'a> {
             let is_anywhere = function.method_behind(value) == Some(names::CONTAINS);
             holds
                 && [false, true].into_iter().any(|trims| {
-                    let both =
-                        question(value, trims && is_anywhere).zip(question(self.cause, trims));
+                    let both = question(value, trims && is_anywhere, true)
+                        .zip(question(self.cause, trims, false));
                     both.is_some_and(|((test, asked, tested), (cut, wanted, text))| {
                         asked == wanted && (!trims || tested == text) && names::can_cut(&test, &cut)
                     })

@@ -1,6 +1,8 @@
 //! A pointer that is kept in a field or a collection while its buffer grows.
 
 use sharecheck_analyzer::flow::{EventId, Path};
+use sharecheck_analyzer::models::Actions;
+use sharecheck_analyzer::program::Func;
 
 use super::buffer::{BufferPointer, renews};
 use super::growth::Growth;
@@ -61,5 +63,17 @@ fn growth_then_read(
     let mut from_store = PathsFrom::new(function, vec![store], renews_either);
     (pointer.growths_between(store, reads.last()?).iter())
         .filter(|growth| reads.may_follow(growth.event) && from_store.lead_to(growth.event))
+        .filter(|&&growth| !is_taken_again_in_callee(function, growth, place))
         .find_map(|&growth| Some((growth, reads.first_after(growth.event)?)))
+}
+
+/// Whether the call that grows the buffer stores another pointer afterwards.
+fn is_taken_again_in_callee(function: Func<'_>, growth: Growth, place: Path) -> bool {
+    let in_callee = |effect| function.descend(effect).nth(1).map(|(_, own)| own.event);
+    let Some(grown_at) = growth.effect.and_then(in_callee) else { return false };
+    function.effects_at(growth.event).into_iter().any(|effect| {
+        effect.path == place
+            && effect.kind.changes(Actions::WRITES)
+            && in_callee(effect) > Some(grown_at)
+    })
 }

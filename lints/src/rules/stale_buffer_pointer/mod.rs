@@ -29,8 +29,8 @@ pub static RULE: Rule = Rule {
     summary: "a pointer into a buffer is used after the buffer may have grown",
     finds: "A pointer into a `Vec`, `String` or `VecDeque` that is read, written or passed on \
         after the buffer may have grown, also in a later round of a loop. Also a function that \
-        grows a buffer and returns a pointer into it. With `--pedantic`: such a function that first \
-        empties the buffer, as one with scratch space does.",
+        grows a buffer and returns a pointer into it. With `--pedantic`: such a function that \
+        first empties the buffer, as one with scratch space does.",
     why: "A buffer that grows may move. The pointer then refers to freed memory, though only for \
         inputs that are large enough, so tests tend to pass.",
     bad: "pub fn frame(body: &[u8]) -> Vec<u8> {

@@ -2,8 +2,8 @@
 
 use sharecheck_analyzer::facts::concurrency;
 use sharecheck_analyzer::flow::{EventId, Path, Root};
-use sharecheck_analyzer::models::Actions;
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::models::{Actions, names};
+use sharecheck_analyzer::program::{Effect, Func};
 
 use super::buffer::BufferPointer;
 use super::growth::Growth;
@@ -48,7 +48,14 @@ pub fn check(
 /// earlier result to last.
 fn is_scratch_space(function: Func<'_>, buffer: Path, growth: Growth) -> bool {
     let mut removals = function.changes_by(Actions::SHRINKS | Actions::DRAINS);
-    removals.any(|it| it.path == buffer && function.dominates(it.event, growth.event))
+    let empties = |(step, own): (Func<'_>, Effect)| {
+        step.called_name(own.event) == Some(names::EMPTY_A_BUFFER)
+    };
+    removals.any(|it| {
+        it.path == buffer
+            && function.dominates(it.event, growth.event)
+            && function.descend(it).any(empties)
+    })
 }
 
 pub static BUFFER_NOT_KEPT: Veto = Veto {

@@ -380,6 +380,7 @@ fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
     let fills = |it: Effect| it.path.original() == unwrap.path && it.event < unwrap.call.event;
     let may_fill = |call: WrittenCall<'_>| {
         names::FILLING_AN_OPTION.contains(&call.name)
+            && call.expr < unwrap.function.events[unwrap.call.event].expr
             && call.receiver.is_some_and(|it| unwrap.place().is(it))
     };
     let origin = input::origin_at(unwrap.place(), unwrap.ty);

@@ -91,14 +91,14 @@ pub static RULE: Rule = Rule {
         - the request of a gRPC method that the workspace also calls, with a request of its own \
         that has the field;\n\
         - a struct that stands in several places of the replies of an HTTP server;\n\
-        - a protobuf message in `self`, if only users of the library could bring one from outside;\n\
-        - the argument of a trait's method that returns no `Result`, if the program also builds and \
-        serializes that type;\n\
+        - a protobuf message in `self`, if only a library's users could bring one from outside;\n\
+        - the argument of `From`, or of another outside trait's method that returns no `Result`, \
+        if the program also builds and serializes that type;\n\
         - an argument whose type derives `Deserialize` only under a `cfg_attr`;\n\
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - a field that the function treats as optional only afterwards, or in another branch;\n\
-        - anything in a build script, in a package that only build scripts use, or in an unpublished \
-        program named `…-gen` or `…-codegen`, where a panic is the usual way to fail;\n\
+        - anything in a build script, in a package that only build scripts use, or in an \
+        unpublished program named `…-gen` or `…-codegen`, where a panic is the usual way to fail;\n\
         - a flag under a test of another one that has clap's `requires`;\n\
         - an unwrap in an unknown macro that is also given a test of the option;\n\
         - weak evidence under a condition that may stand in for a check;\n\

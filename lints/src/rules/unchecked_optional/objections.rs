@@ -208,11 +208,11 @@ pub fn is_also_built(unwrap: Unwrap<'_>) -> bool {
         })
 }
 
-/// Whether a trait's method that cannot fail takes a type that the program builds and writes out
-/// itself. The calls of such a conversion are hard to follow, and mostly come with such a value.
+/// Whether a `From` or the like, which cannot fail, takes a type that the program builds and writes
+/// out itself. Its calls are hard to follow, and mostly come with such a value.
 pub fn is_conversion_of_own_values(unwrap: Unwrap<'_>) -> bool {
     let function = unwrap.function;
-    function.defs.trait_name(function.id).is_some()
+    function.defs.is_of_outside_trait(function.id)
         && function.output().class() != Class::Result
         && is_also_built_with_it(unwrap)
 }

@@ -20,8 +20,8 @@ pub fn is_seen(waiter: Waiter<'_>, spawn: Site) -> bool {
         }
         let passes = |writer: Func<'_>, value: ValueId| match (writer.values[value].kind, test) {
             (ValueKind::Literal(Literal::Bool(true)), Test::True)
-            | (ValueKind::Literal(Literal::Bool(false)), Test::False)
-            | (ValueKind::Wrap(_), Test::Present) => true,
+            | (ValueKind::Literal(Literal::Bool(false)), Test::False) => true,
+            (kind, Test::Present) => kind != ValueKind::Failure,
             (_, Test::Matches) => function
                 .tested_variant(condition)
                 .is_some_and(|it| writer.variant(value) == Variant::Known(it)),

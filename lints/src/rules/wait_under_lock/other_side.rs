@@ -1,13 +1,13 @@
 //! Finds who would end a wait, and where they take the waiter's lock.
 
-use sharecheck_analyzer::facts::concurrency::Access;
+use sharecheck_analyzer::facts::concurrency::{Access, is_over_at};
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::facts::waits::{Origin, WaitKind, serving_loop};
 use sharecheck_analyzer::flow::{
     Event, EventId, EventKind, Path, RegionId, Root, Value, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::names;
-use sharecheck_analyzer::program::{Func, Site};
+use sharecheck_analyzer::program::{Func, Site, WrittenCall};
 use sharecheck_analyzer::syntax::Literal;
 use sharecheck_analyzer::types::CloneKind;
 use std::sync::Arc;
@@ -207,6 +207,15 @@ fn scoped_task(waiter: Waiter<'_>) -> Option<OtherSide<'_>> {
     let site = waiter.wait.site();
     let function = waiter.function.program.function(site.function)?;
     let scope = function.events[site.event].expr;
+    // The scope waits only once its closure has returned.
+    let drops_guard = |call: WrittenCall<'_>| {
+        call.name == names::DROP
+            && function.contains(scope, call.expr)
+            && call.given().any(|it| function.values[it].guard == Some(waiter.held.guard))
+    };
+    if function.id == waiter.function.id && function.written_calls().any(drops_guard) {
+        return None;
+    }
     function.flow.live_events().find_map(|(event, details)| {
         let EventKind::Spawn { task, managed: true, .. } = details.kind else { return None };
         if !function.contains(scope, details.expr) {
@@ -250,7 +259,11 @@ fn every_sender<'a>(context: &Context<'a>, waiter: Waiter<'a>) -> Option<OtherSi
             function.id == waiter.function.id
                 && function.thread(event) == function.thread(waiter.event)
         };
-        if program.visit(sends).any(|send| is_own(&send)) {
+        let is_done = |&(function, event): &(Func<'_>, EventId)| {
+            function.id == waiter.function.id
+                && is_over_at(function, event, waiter.lock.guard.event)
+        };
+        if program.visit(sends).any(|send| is_own(&send) || is_done(&send)) {
             return None;
         }
         each_needs_lock(waiter, program.visit(sends))

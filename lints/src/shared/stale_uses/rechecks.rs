@@ -4,7 +4,7 @@ use sharecheck_analyzer::facts::accessors::Accessor;
 use sharecheck_analyzer::facts::locked_access::LockedAccess;
 use sharecheck_analyzer::flow::{EventId, EventKind, Test, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, names};
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::syntax::BinaryOp;
 
 use crate::veto::{Candidate, Veto};
@@ -71,9 +71,12 @@ fn only_finds_target(function: Func<'_>, access: LockedAccess, tested: ValueId) 
         _ => function.path(input).original().starts_with(access.data),
     };
     let may_be_version = |value: ValueId| {
-        function.path(value).original().last_field().is_none_or(|field| {
-            let mut stores = function.program.stored_values(field);
-            stores.any(|(it, at, _)| matches!(it.events[at].kind, EventKind::Assign { .. }))
+        let path = function.path(value).original();
+        path.last_field().is_none_or(|field| {
+            let changes_it = |effect: &Effect| {
+                effect.kind.changes(Actions::CHANGES) && effect.path.fields().any(|it| it == field)
+            };
+            function.program.uses(path).any(|(user, at)| user.effects_at(at).iter().any(changes_it))
         })
     };
     let compares_with_earlier = |verdict: ValueId| {

@@ -581,3 +581,50 @@ fn a_change_to_a_copied_argument_stays_in_the_callee() {
         }",
     );
 }
+
+#[test]
+fn an_array_is_copied_into_a_callee_but_a_reference_in_a_struct_is_not() {
+    assert_marked(
+        "use std::sync::Mutex;
+        const N: usize = 5;
+        fn mid(mut w: [u32; 5]) -> u32 {
+            w.sort();
+            w[2]
+        }
+        struct I {
+            w: [u32; 5],
+        }
+        pub struct S {
+            m: Mutex<I>,
+        }
+        impl S {
+            pub fn median(&self) -> u32 {
+                let g = self.m.lock().unwrap();
+                mid(g.w)
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::atomic::{AtomicU32, Ordering::*};
+        use std::{cell::Cell, sync::RwLock};
+        #[derive(Clone, Copy)]
+        pub struct Hits<'a> {
+            n: Option<&'a AtomicU32>,
+        }
+        fn bump(h: Hits<'_>) {
+            if let Some(n) = h.n {
+                let v = n.load(SeqCst);
+                n.store(v + 1, SeqCst);
+            }
+        }
+        pub struct S {
+            d: RwLock<AtomicU32>,
+        }
+        impl S {
+            pub fn get(&self) {
+                let g = self.d.read().unwrap();
+                bump(Hits { n: Some(&g) }); //~ write_under_read_lock
+            }
+        }",
+    );
+}

@@ -312,3 +312,25 @@ fn a_task_that_has_stored_its_result_is_past_the_lock() {
         }",
     );
 }
+
+#[test]
+fn an_option_that_may_be_filled_from_the_start_is_no_farewell() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        struct State {
+            last: Option<u16>,
+        }
+        pub fn wait(first: Option<u16>) {
+            let state = Arc::new(Mutex::new(State { last: first }));
+            let shared = Arc::clone(&state);
+            let worker = std::thread::spawn(move || {
+                shared.lock().unwrap().last = Some(1);
+            });
+            let state = state.lock().unwrap();
+            if let Some(p) = state.last {
+                worker.join().unwrap(); //~ wait_under_lock
+                println!(\"{p}\");
+            }
+        }",
+    );
+}

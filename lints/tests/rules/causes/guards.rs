@@ -588,3 +588,60 @@ fn a_reentrant_guard_hides_no_other_at_an_await() {
         }",
     );
 }
+
+#[test]
+fn a_field_with_a_new_handle_is_another_cell() {
+    assert_marked(
+        "use std::{cell::RefCell, rc::Rc};
+        pub struct S {
+            cur: Rc<RefCell<Vec<u32>>>,
+        }
+        impl S {
+            pub fn go(&mut self) {
+                let old = std::mem::replace(&mut self.cur, Rc::new(RefCell::new(vec![])));
+                let g = old.borrow();
+                self.cur.borrow_mut().extend(g.last()); //~pedantic double_lock
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{cell::RefCell, rc::Rc};
+        #[derive(Default)]
+        pub struct Env {
+            vars: Vec<u32>,
+        }
+        pub struct I {
+            env: Rc<RefCell<Env>>,
+        }
+        impl I {
+            fn enter(&mut self) {
+                self.env = Rc::new(RefCell::new(Env::default()));
+            }
+            pub fn call(&mut self) {
+                let outer = Rc::clone(&self.env);
+                self.enter();
+                for v in &outer.borrow().vars {
+                    self.env.borrow_mut().vars.push(*v); //~pedantic mutation_during_iteration
+                }
+                self.env = outer;
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{cell::RefCell, rc::Rc};
+        pub struct Machine {
+            scope: Rc<RefCell<Vec<u32>>>,
+        }
+        impl Machine {
+            fn enter(&mut self) {
+                self.scope = Rc::default();
+            }
+            pub fn call(&mut self) {
+                self.enter();
+                let scope = Rc::clone(&self.scope);
+                let names = scope.borrow();
+                self.scope.borrow_mut().push(names[0]); //~ double_lock
+            }
+        }",
+    );
+}

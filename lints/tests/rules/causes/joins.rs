@@ -357,3 +357,41 @@ fn a_list_of_tasks_can_be_used_for_a_second_batch() {
         }",
     );
 }
+
+#[test]
+fn a_guard_that_is_dropped_or_taken_late_holds_up_no_task() {
+    assert_marked(
+        "use std::sync::*;
+        pub struct S {
+            a: Mutex<Vec<u32>>,
+            b: Mutex<Vec<u32>>,
+        }
+        impl S {
+            pub fn go(&self) {
+                let mut g = self.a.lock().unwrap();
+                std::thread::scope(|s| {
+                    s.spawn(|| self.a.lock().unwrap().push(1));
+                    g.push(0);
+                    drop(g);
+                });
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{
+            sync::{mpsc, Arc, Mutex},
+            thread,
+        };
+        pub fn go(m: Arc<Mutex<u32>>) {
+            let (tx, rx) = mpsc::channel();
+            let c = m.clone();
+            let h = thread::spawn(move || {
+                let v = *c.lock().unwrap();
+                tx.send(v).unwrap();
+            });
+            h.join().unwrap();
+            let mut g = m.lock().unwrap();
+            *g += rx.recv().unwrap(); //~pedantic wait_under_lock
+        }",
+    );
+}

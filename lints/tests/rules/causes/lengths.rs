@@ -361,3 +361,51 @@ fn a_loop_over_every_item_ties_two_lengths() {
         }",
     );
 }
+
+#[test]
+fn a_loop_that_leaves_an_item_out_ties_nothing() {
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut b = Vec::new();
+                for (x, y) in a.iter().zip(a.iter().skip(1)) {
+                    b.push(y - x);
+                }
+                S { a, b }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i]; //~ mismatched_index
+                }
+                t
+            }
+        }",
+    );
+    assert_marked(
+        "pub struct S {
+            a: Vec<u32>,
+            b: Vec<u32>,
+        }
+        impl S {
+            pub fn new(a: Vec<u32>) -> Self {
+                let mut b = Vec::new();
+                for x in &a[..a.len() - 1] {
+                    b.push(*x);
+                }
+                S { a, b }
+            }
+            pub fn total(&self) -> u32 {
+                let mut t = 0;
+                for i in 0..self.a.len() {
+                    t += self.b[i]; //~ mismatched_index
+                }
+                t
+            }
+        }",
+    );
+}

@@ -773,3 +773,51 @@ fn an_override_on_the_way_from_a_parser_is_no_check() {
         }",
     );
 }
+
+#[test]
+fn a_handler_of_the_programs_own_trait_is_no_conversion() {
+    assert_marked(
+        "use serde::{Deserialize, Serialize};
+        #[derive(Serialize, Deserialize)]
+        pub struct Request {
+            pub user: Option<String>,
+        }
+        pub trait Handler {
+            fn handle(&self, req: Request) -> String;
+        }
+        pub struct Greeter;
+        impl Handler for Greeter {
+            fn handle(&self, req: Request) -> String {
+                req.user.unwrap() //~ unchecked_optional
+            }
+        }
+        pub fn encode(user: String) -> String {
+            serde_json::to_string(&Request { user: Some(user) }).unwrap()
+        }
+        pub fn serve(h: &dyn Handler, line: &str) -> Option<String> {
+            Some(h.handle(serde_json::from_str(line).ok()?))
+        }",
+    );
+}
+
+#[test]
+fn an_assignment_whose_other_arm_leaves_is_no_override() {
+    assert_marked(
+        "#[derive(serde::Deserialize, Clone)]
+        pub struct Cfg {
+            pub host: Option<String>,
+            pub port: Option<u16>,
+        }
+        fn cfg() -> Option<Cfg> {
+            let mut c: Cfg = serde_json::from_reader(std::io::stdin()).unwrap();
+            match std::env::var(\"HOST\") {
+                Ok(h) => c.host = Some(h),
+                Err(_) => return None,
+            }
+            Some(c)
+        }
+        pub fn host() -> Option<String> {
+            Some(cfg()?.host.clone().unwrap())
+        }",
+    );
+}

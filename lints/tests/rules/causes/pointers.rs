@@ -609,3 +609,74 @@ fn scratch_space_is_meant_to_last_for_one_call() {
         }",
     );
 }
+
+#[test]
+fn a_buffer_that_is_only_shortened_is_no_scratch_space() {
+    assert_marked(
+        "pub struct Timer {
+            pub done: bool,
+            pub at: u64,
+        }
+        pub struct Timers {
+            all: Vec<Timer>,
+        }
+        impl Timers {
+            pub fn add(&mut self, at: u64) -> *mut Timer {
+                self.all.retain(|t| !t.done);
+                self.all.push(Timer { done: false, at });
+                self.all.last_mut().unwrap() as *mut Timer //~ stale_buffer_pointer
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_callee_can_take_a_kept_pointer_again() {
+    assert_marked(
+        "pub struct B {
+            v: Vec<u8>,
+            p: *mut u8,
+        }
+        impl B {
+            fn grow(&mut self) {
+                self.v.push(0);
+                self.p = self.v.as_mut_ptr();
+            }
+            pub fn go(&mut self) -> u8 {
+                self.p = self.v.as_mut_ptr();
+                self.grow();
+                unsafe { *self.p }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_target_that_is_set_once_or_kept_by_a_clone_stays_valid() {
+    assert_marked(
+        "use std::sync::Mutex;
+        pub struct O {
+            v: Mutex<Option<Box<u32>>>,
+        }
+        impl O {
+            pub fn get(&self) -> &u32 {
+                let mut g = self.v.lock().unwrap();
+                let p: *const u32 = &**g.get_or_insert_with(|| Box::new(1));
+                unsafe { &*p }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        pub struct S {
+            cur: Mutex<Arc<Vec<u8>>>,
+        }
+        impl S {
+            pub fn raw(&self) -> (Arc<Vec<u8>>, *const u8) {
+                let k = self.cur.lock().unwrap().clone();
+                let p = k.as_ptr();
+                (k, p)
+            }
+        }",
+    );
+}

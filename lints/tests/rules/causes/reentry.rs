@@ -98,3 +98,51 @@ fn a_setting_of_the_thread_does_not() {
         }",
     );
 }
+
+#[test]
+fn nor_does_a_buffer_or_a_cache_of_the_thread() {
+    assert_marked(
+        "use std::{cell::RefCell, collections::HashMap};
+        thread_local! { static MEMO: RefCell<HashMap<u32, u32>> = RefCell::new(HashMap::new()); }
+        pub fn square(n: u32) -> u32 {
+            MEMO.with(|m| match m.borrow().get(&n) {
+                Some(v) => *v,
+                None => {
+                    m.borrow_mut().insert(n, n * n); //~ double_lock
+                    n * n
+                }
+            })
+        }",
+    );
+    assert_marked(
+        "use std::cell::RefCell;
+        thread_local! { static IDS: RefCell<Vec<u32>> = RefCell::new(Vec::new()); }
+        pub fn prune(dead: u32) {
+            IDS.with(|ids| {
+                for (i, id) in ids.borrow().iter().enumerate() {
+                    if *id == dead {
+                        ids.borrow_mut().remove(i); //~ mutation_during_iteration
+                    }
+                }
+            })
+        }",
+    );
+    assert_marked(
+        "use std::cell::{Cell, RefCell};
+        use std::sync::Mutex;
+        static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+        thread_local! { static CACHE: RefCell<Option<u8>> = RefCell::new(None); }
+        fn note(code: u8) {
+            if CACHE.with(|c| c.borrow().is_some()) {
+                return;
+            }
+            let v = LOG.lock().unwrap().first().copied();
+            CACHE.with(|c| *c.borrow_mut() = v);
+        }
+        pub fn flush() {
+            let mut log = LOG.lock().unwrap();
+            note(1); //~ double_lock
+            log.clear();
+        }",
+    );
+}

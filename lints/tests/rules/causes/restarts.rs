@@ -443,3 +443,302 @@ fn a_state_can_come_back_wherever_it_is_written() {
         }",
     );
 }
+
+#[test]
+fn one_flag_can_stand_for_a_whole_pool() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            started: bool,
+        }
+        impl Client {
+            fn connect(&mut self) -> io::Result<()> {
+                if !self.started {
+                    self.started = true;
+                    for _ in 0..4 {
+                        thread::spawn(beat);
+                    }
+                }
+                serve()
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            workers: u32,
+            size: u32,
+        }
+        impl Client {
+            fn connect(&mut self) -> io::Result<()> {
+                while self.workers < self.size {
+                    self.workers += 1;
+                    thread::spawn(beat);
+                }
+                serve()
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_start_that_fails_late_has_started_its_worker() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        fn open() -> io::Result<std::net::TcpStream> {
+            thread::spawn(beat); //~ duplicate_workers
+            std::net::TcpStream::connect(\"a:1\")
+        }
+        pub struct Client {
+            stream: Option<std::net::TcpStream>,
+        }
+        impl Client {
+            fn is_connected(&self) -> bool {
+                self.stream.is_some()
+            }
+            fn connect(&mut self) -> io::Result<()> {
+                if !self.is_connected() {
+                    self.stream = Some(open()?);
+                }
+                serve()
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        fn start(peer: &str) -> io::Result<()> {
+            std::net::TcpStream::connect(peer)?;
+            thread::spawn(beat); //~ duplicate_workers
+            Ok(())
+        }
+        fn set_up(peers: &str) -> io::Result<()> {
+            for p in peers.split(',') {
+                start(p)?;
+            }
+            Ok(())
+        }
+        pub fn dial(peer: &str) {
+            loop {
+                match set_up(peer) {
+                    Ok(_) => break,
+                    Err(error) => eprintln!(\"{error}\"),
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        fn start(peer: &str) -> io::Result<io::Result<()>> {
+            thread::spawn(beat); //~ duplicate_workers
+            Ok(serve())
+        }
+        fn set_up(p: &str) -> io::Result<()> {
+            start(p)??;
+            Ok(())
+        }
+        pub fn dial(peer: &str) {
+            loop {
+                match set_up(peer) {
+                    Ok(_) => break,
+                    Err(error) => eprintln!(\"{error}\"),
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn the_direction_of_a_count_matters_and_a_bit_is_a_flag() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            retries: u32,
+        }
+        impl Client {
+            pub fn run(&mut self) -> io::Result<()> {
+                while self.retries > 0 {
+                    self.retries -= 1;
+                    thread::spawn(beat); //~ duplicate_workers
+                    if std::net::TcpStream::connect(\"a:1\").is_ok() {
+                        return Ok(());
+                    }
+                }
+                Err(io::Error::other(\"gave up\"))
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        pub struct Client {
+            connects: u32,
+        }
+        impl Client {
+            fn connect(&mut self) -> io::Result<()> {
+                self.connects += 1;
+                if self.connects == 1 {
+                    thread::spawn(beat);
+                }
+                serve()
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        const BEATING: u8 = 1;
+        pub struct Client {
+            flags: u8,
+        }
+        impl Client {
+            fn connect(&mut self) -> io::Result<()> {
+                if self.flags & BEATING == 0 {
+                    self.flags |= BEATING;
+                    thread::spawn(beat);
+                }
+                serve()
+            }
+            pub fn run(&mut self) {
+                loop {
+                    if self.connect().is_ok() {
+                        break;
+                    }
+                }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_state_that_only_an_early_failure_leads_to_starts_nothing_again() {
+    assert_marked(
+        "use std::{io, thread, time::Duration};
+        fn serve() -> io::Result<()> {
+            std::fs::read(\"a\").map(drop)
+        }
+        fn beat() {
+            loop {
+                thread::sleep(Duration::from_secs(1));
+            }
+        }
+        enum State {
+            Init,
+            Connecting,
+            Ready,
+        }
+        pub fn run() {
+            let mut state = State::Init;
+            loop {
+                match state {
+                    State::Connecting => {
+                        thread::sleep(Duration::from_secs(1));
+                        state = State::Init;
+                    }
+                    State::Init => {
+                        if std::net::TcpStream::connect(\"a:1\").is_err() {
+                            state = State::Connecting;
+                            continue;
+                        }
+                        thread::spawn(beat);
+                        state = State::Ready;
+                    }
+                    State::Ready => {
+                        if serve().is_ok() {
+                            return;
+                        }
+                    }
+                }
+            }
+        }",
+    );
+}

@@ -275,3 +275,41 @@ fn a_field_that_never_changes_is_no_version() {
         }",
     );
 }
+
+#[test]
+fn a_version_may_be_raised_by_a_method() {
+    assert_marked(
+        "use std::{collections::HashMap, sync::Mutex};
+        #[derive(Clone, Copy, PartialEq)]
+        pub struct Rev(u64);
+        impl Rev {
+            fn bump(&mut self) {
+                self.0 += 1
+            }
+        }
+        pub struct Acc {
+            balance: u64,
+            version: Rev,
+        }
+        pub struct Bank {
+            m: Mutex<HashMap<u32, Acc>>,
+        }
+        impl Bank {
+            pub fn deposit(&self, id: u32, n: u64) -> bool {
+                let (before, version) = {
+                    let g = self.m.lock().unwrap();
+                    let Some(a) = g.get(&id) else { return false };
+                    (a.balance, a.version)
+                };
+                if let Some(a) =
+                    self.m.lock().unwrap().get_mut(&id).filter(|a| a.version == version)
+                {
+                    a.balance = before + n;
+                    a.version.bump();
+                    return true;
+                }
+                false
+            }
+        }",
+    );
+}

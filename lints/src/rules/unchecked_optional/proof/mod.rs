@@ -151,7 +151,7 @@ impl<'a> Prover<'a> {
             is_found = !self.premise.is_some_and(|premise| premise.rules_out(place, id))
                 && !conditions::finds_other_variant(place, id)
                 && self.proves(place, id) != Proof::None
-                && !is_override(place.function, id);
+                && (place.function.dominates(id, event) || !is_override(place.function, id));
             next += 1;
         }
         self.scanned.insert(place.id(), (next, is_found));
