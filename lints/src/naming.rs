@@ -93,6 +93,7 @@ pub const POINTER_TYPE: Words = Words("ref ptr");
 pub const SPEC: Words = Words("spec");
 /// Not a word, so that it also ends `HTTPSpec`.
 pub const SPEC_TYPE_SUFFIX: &str = "Spec";
+pub const GIVING_UP: Words = Words("fail bail abort throw raise return fatal die exit reject");
 /// At the end of the name of a package.
 pub const GENERATOR: Words = Words("gen codegen generator");
 /// The methods that two paths of a shutdown may both call.
@@ -129,7 +130,7 @@ pub const TESTS_AS_USERS: Words = Words("tests testing");
 /// At either end of the name of a package.
 pub const TEST_SUITE: Words = Words("tests e2e testsuite fuzz");
 /// As the whole name of a folder that packages lie in.
-const FOR_TESTS: Words = Words("test testing e2e fuzzers");
+const FOR_TESTS: Words = Words("test testing testsuite e2e fuzzers");
 const FUZZING: Words = Words("fuzz");
 const FOR_DEVELOPERS: Words = Words("samples bench benches benchmark benchmarks xtask");
 const EXAMPLES: Words = Words("examples");

@@ -314,6 +314,7 @@ impl<'b> Builder<'b, '_> {
             Some(Method::Row(row)) if call.name == names::INTO_ITER && derefs == 0 => {
                 Some(self.call_row(row, call.receiver, call, CallTarget::Modelled))
             }
+            Some(Method::Row(row)) if self.is_namesake_of_acquisition(row, call) => None,
             Some(Method::Row(row)) => Some(self.call_row(row, target, call, CallTarget::Modelled)),
             Some(Method::Function(id) | Method::Blanket(id)) => {
                 Some(self.call_method(id, target, call))
@@ -327,6 +328,14 @@ impl<'b> Builder<'b, '_> {
             }
             None => self.call_by_convention(target, call),
         }
+    }
+
+    /// `lock.read(|data| …)` is the method of some trait, and gives no guard.
+    fn is_namesake_of_acquisition(&self, row: &Row, call: Operands<'_>) -> bool {
+        row.locks.is_some()
+            && !row.runs_closure
+            && [names::READ_LOCK, names::WRITE_LOCK].contains(&call.name.as_str())
+            && call.args.iter().any(|&arg| self.is_runnable(arg))
     }
 
     fn call_row(

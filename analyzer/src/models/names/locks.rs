@@ -131,6 +131,7 @@ pub const ENTRY_MARKS: Names = Names(&[
     "tool",
     "wasm_bindgen",
 ]);
+pub const FETCH_ADD: &str = "fetch_add";
 pub const LAZY_PROBE: &str = "get";
 pub const UPGRADE: &str = "upgrade";
 pub const COMPARE_AND_SWAP: Names = Names(&["compare_exchange", "compare_exchange_weak"]);

@@ -68,6 +68,7 @@ pub fn deposit(balance: &Mutex<u64>, amount: u64) {
         &panics::NOTHING_REMOVES_IT,
         &replacements::VALUE_WITHOUT_IDENTITY,
         &replacements::PREVIOUS_ENTRY_HEEDED,
+        &replacements::KEY_OF_ITS_OWN,
         &replacements::CLAIMED_FIRST,
         &replacements::NOTHING_ELSE_FILLS_IT,
         &lost_updates::RESTORED_UNCHANGED,

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use sharecheck_analyzer::facts::concurrency::{Company, LockUse};
+use sharecheck_analyzer::facts::concurrency::{Company, Concurrency, LockUse};
 use sharecheck_analyzer::facts::locked_access::{LockedAccess, StaleUse};
 use sharecheck_analyzer::facts::locked_reads::all_inputs;
 use sharecheck_analyzer::facts::setters::Setter;
-use sharecheck_analyzer::flow::{EventId, EventKind, Key, Path, ValueId};
+use sharecheck_analyzer::flow::{EventId, EventKind, Key, Path, ValueId, ValueKind};
 use sharecheck_analyzer::models::{Actions, Class, Mode, names};
 use sharecheck_analyzer::program::{Effect, Func};
 use sharecheck_analyzer::types::{Head, Ty};
@@ -48,6 +48,9 @@ impl<'a, 't> Replacements<'a, 't> {
             previous
                 .or_else(|| taken_out_before(function, access))
                 .is_some_and(|it| self.is_tested(it))
+        })?;
+        candidate.unless(&KEY_OF_ITS_OWN, || {
+            key.is_some_and(|it| is_own_key(&self.context.facts.concurrency, function, it))
         })?;
         candidate.unless(&CLAIMED_FIRST, || is_claimed(function, learnt, access))?;
         let stale = StaleUse { learnt, access };
@@ -138,6 +141,37 @@ pub fn serve(id: u8, peer: Sender<u8>) {
 }
 ",
 };
+
+pub static KEY_OF_ITS_OWN: Veto = Veto {
+    name: "key_of_its_own",
+    reason: "the key comes from `fetch_add`, here or in every caller, so no other thread has it",
+    example: "use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::Sender;
+
+pub fn join(next: &AtomicU64, peers: &Mutex<HashMap<u64, Sender<u8>>>, peer: Sender<u8>) {
+    let id = next.fetch_add(1, Ordering::Relaxed);
+    if !peers.lock().unwrap().contains_key(&id) {
+        peers.lock().unwrap().insert(id, peer);
+    }
+}
+",
+};
+
+fn is_own_key(concurrency: &Concurrency, function: Func<'_>, key: ValueId) -> bool {
+    let is_drawn = |function: Func<'_>, key| {
+        let call = function.producer(function.first_source(key), Actions::UPDATES);
+        call.is_some_and(|it| it.name == names::FETCH_ADD)
+    };
+    let ValueKind::Param(index) = function.values[function.first_source(key)].kind else {
+        return is_drawn(function, key);
+    };
+    !concurrency.has_unseen_callers(function)
+        && concurrency.calls_of(function).all(|(caller, call)| {
+            caller.arguments(call).get(index as usize).is_some_and(|&it| is_drawn(caller, it))
+        })
+}
 
 pub static CLAIMED_FIRST: Veto = Veto {
     name: "claimed_first",

@@ -59,7 +59,9 @@ fn is_behind_reference(function: Func<'_>, pointer: ValueId, lock: Path) -> bool
     let is_shared = |ty: Ty| ty.head() == Head::Ref { mutable: false };
     let guards_one = |it: ValueId| {
         let ty = function.ty(it);
-        ty.class().is_guard() && is_shared(ty.arg(0)) && function.path(it) == lock.push(Step::Data)
+        ty.class().is_guard()
+            && is_shared(ty.arg(0).payload())
+            && function.path(it) == lock.push(Step::Data)
     };
     let inside = function.path(pointer).steps.iter().skip(lock.steps.len());
     let mut fields = inside.filter_map(|step| step.field_id());

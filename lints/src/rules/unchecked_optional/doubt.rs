@@ -3,14 +3,16 @@
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
-use sharecheck_analyzer::flow::{Path, Root, Test, ValueId, ValueKind};
-use sharecheck_analyzer::models::{Actions, Class};
+use sharecheck_analyzer::flow::{Callee, EventId, EventKind, Path, Root, Test, ValueId, ValueKind};
+use sharecheck_analyzer::models::{Actions, Class, names};
 use sharecheck_analyzer::program::Func;
 
 use super::adaptors;
 use super::survey::OptionTest;
 use super::unwrap::Unwrap;
+use crate::edit::reads::spelling;
 use crate::edit::syntax::is_in_assertion;
+use crate::naming;
 
 /// A test of the unwrapped option, or one of another value that seems to be meant for it.
 pub fn telling_test(unwrap: Unwrap<'_>) -> Option<OptionTest> {
@@ -23,6 +25,28 @@ pub fn telling_test(unwrap: Unwrap<'_>) -> Option<OptionTest> {
             && is_of_the_field_itself(unwrap, test)
             && !is_in_assertion(function, function.values[test.value].expr)
             && !is_waited_for(function, test)
+            && !is_only_a_message(unwrap, test)
+    })
+}
+
+/// As `ok_or("no input").unwrap()` is, which is an `expect` in other words.
+fn is_only_a_message(Unwrap { function, call, .. }: Unwrap<'_>, test: OptionTest) -> bool {
+    let before =
+        function.written_call(function.events[call.event].expr).and_then(|it| it.called_on());
+    call.target == test.value && before.is_some_and(|it| names::MAKE_AN_ERROR.contains(&it.name))
+}
+
+/// Whether the branch for `None` has an unknown macro that sounds as if it left the function.
+pub fn may_leave_by_macro(Unwrap { function, call, .. }: Unwrap<'_>, test: OptionTest) -> bool {
+    let finds_none = |(at, ..): (EventId, ValueId, Test)| {
+        function
+            .outcome_at(at)
+            .is_some_and(|(option, is_present)| !is_present && option == test.option)
+    };
+    function.live_events().take_while(|(at, _)| *at < call.event).any(|(at, event)| {
+        matches!(event.kind, EventKind::Call { callee: Callee::Macro(name), .. }
+            if naming::GIVING_UP.occur_in(&name))
+            && function.conditions(at).next().is_some_and(finds_none)
     })
 }
 
@@ -57,7 +81,11 @@ fn is_of_the_field_itself(unwrap: Unwrap<'_>, test: OptionTest) -> bool {
 /// The other value is easy to mix up with this one, or is checked and then not used.
 fn seems_misdirected(unwrap: Unwrap<'_>, test: OptionTest) -> bool {
     let function = unwrap.function;
-    if function.is_question_mark(function.values[test.value].at) {
+    let spelt = |value| spelling(function, value).split_whitespace().collect::<String>();
+    // Two clones of one value have two paths.
+    let is_same_clone = spelt(test.option) == spelt(unwrap.call.target)
+        && function.method_behind(function.first_source(test.option)).is_some();
+    if is_same_clone || function.is_question_mark(function.values[test.value].at) {
         return false;
     }
     are_in_peer_parameters(test.tested, unwrap.path)

@@ -386,6 +386,7 @@ fn doubted(unwrap: Unwrap<'_>) -> Option<Evidence> {
     let origin = input::origin_at(unwrap.place(), unwrap.ty);
     let is_of_object = matches!(origin, Some(DataOrigin::Kubernetes | DataOrigin::Oci));
     let is_pedantic = stand_ins::is_under_other_condition(unwrap, test)
+        || test.tested == unwrap.path && doubt::may_leave_by_macro(unwrap, test)
         || unwrap.function.changes_by(Actions::WRITES).any(fills)
         || unwrap.ty.is_unknown() && unwrap.function.written_calls().any(may_fill)
         || test.tested == unwrap.path && !doubt::comes_first(unwrap, test) && !is_of_object;

@@ -157,9 +157,10 @@ pub fn is_parsed_here(place @ Place { function, path }: Place<'_>) -> bool {
 pub fn reads_included_file(function: Func<'_>, call: EventId) -> bool {
     let is_file = |&value: &ValueId| match (function.values[value].kind, function.path(value).root)
     {
-        (ValueKind::Call(event), _) => matches!(function.events[event].kind,
-            EventKind::Call { callee: Callee::Macro(name), .. }
-                if names::INCLUDED_FILES.contains(&name)),
+        (ValueKind::Call(event), _) => {
+            includes_file(function, event)
+                || function.called_function(event).is_some_and(gives_included_file)
+        }
         (ValueKind::Static, Root::Static(id)) => syntax::is_included_file(function.defs, id),
         _ => false,
     };
@@ -203,4 +204,16 @@ pub fn awaited_call(function: Func<'_>, value: ValueId) -> ValueId {
         EventKind::Await { future, .. } if function.operands(value)[..] == [future] => future,
         _ => value,
     }
+}
+
+fn includes_file(function: Func<'_>, event: EventId) -> bool {
+    matches!(function.events[event].kind, EventKind::Call { callee: Callee::Macro(name), .. }
+        if names::INCLUDED_FILES.contains(&name))
+}
+
+/// As `fn preset() -> &'static str` does.
+fn gives_included_file(function: Func<'_>) -> bool {
+    function.params().is_empty()
+        && function.output().is_ref()
+        && function.live_events().any(|(event, _)| includes_file(function, event))
 }

@@ -100,7 +100,8 @@ pub static RULE: Rule = Rule {
         - anything in a build script, in a package that only build scripts use, or in an \
         unpublished program named `…-gen` or `…-codegen`, where a panic is the usual way to fail;\n\
         - a flag under a test of another one that has clap's `requires`;\n\
-        - an unwrap in an unknown macro that is also given a test of the option;\n\
+        - an unwrap in an unknown macro that is also given a test of the option, or after one \
+        such as `fail!` in the branch for `None`;\n\
         - weak evidence under a condition that may stand in for a check;\n\
         - any other field that some constructor leaves `None`.",
     why: "Whoever sends the data decides whether the field is there. One object without it panics \

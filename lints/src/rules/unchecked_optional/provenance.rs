@@ -149,7 +149,9 @@ impl<'p, 'a> Search<'p, 'a> {
     }
 
     fn is_checked(&mut self, place: Place<'a>, event: EventId) -> bool {
-        self.checks == Checks::Heeded && self.prover.may_be_checked(place, event)
+        self.checks == Checks::Heeded
+            && self.prover.may_be_checked(place, event)
+            && !self.prover.is_only_overridden(place, event)
     }
 
     fn input_at(&mut self, place: Place<'a>, ty: Ty, route: Route<'a>) -> Option<Origin<'a>> {

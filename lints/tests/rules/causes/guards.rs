@@ -645,3 +645,15 @@ fn a_field_with_a_new_handle_is_another_cell() {
         }",
     );
 }
+
+#[test]
+fn a_read_that_takes_a_closure_gives_no_guard() {
+    assert_marked(
+        "use outside::ReadState;
+        pub async fn bump(count: &tokio::sync::RwLock<u32>) {
+            let before = count.read(|it| *it).await;
+            println!(\"{before}\");
+            *count.write().await = 0;
+        }",
+    );
+}

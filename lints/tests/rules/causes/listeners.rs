@@ -86,3 +86,45 @@ fn a_handle_that_others_have_is_not_held_exclusively() {
         }",
     );
 }
+
+#[test]
+fn a_wrapper_with_a_lock_for_its_own_books_is_still_a_wrapper() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex, MutexGuard};
+        pub struct Checked<T> {
+            inner: Mutex<T>,
+            holder: Arc<Mutex<Option<u64>>>,
+        }
+        impl<T> Checked<T> {
+            pub fn lock(&self) -> MutexGuard<'_, T> {
+                *self.holder.lock().unwrap() = Some(1);
+                self.inner.lock().unwrap()
+            }
+        }
+        pub struct Hooks {
+            all: Arc<Checked<Vec<Box<dyn Fn() + Send>>>>,
+        }
+        impl Hooks {
+            pub fn add(&self, hook: Box<dyn Fn() + Send>) {
+                self.all.lock().push(hook);
+            }
+            pub fn remove(&self, at: usize) {
+                let mut all = self.all.lock();
+                all.remove(at);
+            }
+        }
+        pub struct Session {
+            open: Arc<Checked<u32>>,
+        }
+        impl Session {
+            pub fn new(open: Arc<Checked<u32>>) -> Self {
+                Self { open }
+            }
+        }
+        impl Drop for Session {
+            fn drop(&mut self) {
+                *self.open.lock() -= 1;
+            }
+        }",
+    );
+}

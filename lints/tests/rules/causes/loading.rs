@@ -821,3 +821,21 @@ fn an_assignment_whose_other_arm_leaves_is_no_override() {
         }",
     );
 }
+
+#[test]
+fn a_file_that_a_helper_compiles_in_is_no_input() {
+    assert_marked(
+        "#[derive(serde::Deserialize)]
+        struct Settings {
+            port: Option<u16>,
+        }
+        fn preset() -> &'static str {
+            std::str::from_utf8(include_bytes!(\"preset.toml\")).unwrap()
+        }
+        pub fn port() -> u16 {
+            let text = preset().to_string();
+            let settings: Settings = toml::from_str(text.as_ref()).unwrap();
+            settings.port.unwrap()
+        }",
+    );
+}

@@ -786,3 +786,46 @@ fn a_test_may_count_where_it_cannot_be_followed() {
         }",
     );
 }
+
+#[test]
+fn not_every_look_at_an_option_is_a_doubt() {
+    assert_marked(
+        "pub fn input(child: &mut outside::Child) {
+            child.stdin.as_mut().ok_or(\"no input\").unwrap().flush();
+        }",
+    );
+    assert_marked(
+        "pub struct Feed {
+            pub sink: Option<u8>,
+        }
+        pub fn sink(feed: &Feed) -> Result<u8, String> {
+            if feed.sink.is_none() {
+                outside::fail!(\"no sink\");
+            }
+            Ok(feed.sink.unwrap()) //~pedantic unchecked_optional
+        }",
+    );
+    assert_marked(
+        "pub struct Feed {
+            pub sink: Option<u8>,
+        }
+        pub fn sink(feed: &Feed) -> u8 {
+            if feed.sink.is_none() {
+                eprintln!(\"no sink\");
+            }
+            feed.sink.unwrap() //~ unchecked_optional
+        }",
+    );
+    assert_marked(
+        "#[derive(Clone, Default)]
+        pub struct Row {
+            pub version: Option<u8>,
+        }
+        pub fn version(row: &Option<Row>) -> u8 {
+            if row.clone().unwrap_or_default().version.is_some() {
+                return row.clone().unwrap_or_default().version.unwrap();
+            }
+            0
+        }",
+    );
+}

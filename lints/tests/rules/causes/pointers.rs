@@ -680,3 +680,18 @@ fn a_target_that_is_set_once_or_kept_by_a_clone_stays_valid() {
         }",
     );
 }
+
+#[test]
+fn an_optional_reference_points_out_of_its_cell() {
+    assert_marked(
+        "use std::cell::RefCell;
+        thread_local! { static NAME: RefCell<Option<&'static str>> = RefCell::new(None); }
+        pub fn with_name<'a>(visit: impl FnOnce(&'a str)) {
+            NAME.with(|name| {
+                let kept: &'static str = name.borrow().expect(\"no name\");
+                let short: &'a str = unsafe { std::mem::transmute(kept) };
+                visit(short)
+            })
+        }",
+    );
+}

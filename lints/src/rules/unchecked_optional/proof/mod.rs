@@ -141,6 +141,15 @@ impl<'a> Prover<'a> {
         self.is_checked_on_every_path(place, event) || self.is_checked_for_all(place, event)
     }
 
+    /// Whether all that speaks for `Some` are overrides from a second source, on some paths.
+    pub fn is_only_overridden(&mut self, place: Place<'a>, event: EventId) -> bool {
+        let function = place.function;
+        let is_passed_by = |at| is_override(function, at) && !function.dominates(at, event);
+        let earlier = (0..event.index()).map(EventId::new).inspect(|_| spend(1));
+        let proofs: Vec<_> = earlier.filter(|&at| self.proves(place, at) != Proof::None).collect();
+        !proofs.is_empty() && proofs.into_iter().all(is_passed_by)
+    }
+
     /// For a value that is one of several: whether any path to an event checks it.
     pub fn may_be_checked(&mut self, place: Place<'a>, event: EventId) -> bool {
         let (mut next, mut is_found) = self.scanned.get(&place.id()).copied().unwrap_or((0, false));
@@ -150,8 +159,7 @@ impl<'a> Prover<'a> {
             // A path that a premise rules out says nothing about the others.
             is_found = !self.premise.is_some_and(|premise| premise.rules_out(place, id))
                 && !conditions::finds_other_variant(place, id)
-                && self.proves(place, id) != Proof::None
-                && (place.function.dominates(id, event) || !is_override(place.function, id));
+                && self.proves(place, id) != Proof::None;
             next += 1;
         }
         self.scanned.insert(place.id(), (next, is_found));
