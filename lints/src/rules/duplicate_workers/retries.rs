@@ -305,6 +305,11 @@ fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: Ev
                 && (at == event || at > event && function.reaches(event, at, |it| it < test))
         })
     };
+    let can_follow = |arm: EventId| {
+        let EventKind::Assume { value, .. } = function.events[arm].kind else { return true };
+        function.first_source(value) != start
+            || function.tested_variant(arm).is_none_or(|it| it == variant || is_left_by_event(it))
+    };
     values().any(|it| {
         let at = function.values[it].at;
         // A failure that leaves the state as it was, and skips the event.
@@ -313,13 +318,7 @@ fn is_entered_again(function: Func<'_>, test: EventId, state: ValueId, event: Ev
             && !function.reaches(at, event, |it| it == test);
         at > function.values[start].at
             && !is_instead
-            && function.conditions(at).filter(|it| function.first_source(it.1) == start).all(
-                |(arm, ..)| {
-                    function
-                        .tested_variant(arm)
-                        .is_none_or(|it| it == variant || is_left_by_event(it))
-                },
-            )
+            && std::iter::once(at).chain(function.conditions(at).map(|it| it.0)).all(can_follow)
             && function.written_variant(it) == Variant::Known(variant)
     })
 }

@@ -98,7 +98,8 @@ pub static RULE: Rule = Rule {
         - the outer layer of a deserialized `Option<Option<T>>`;\n\
         - a field that the function treats as optional only afterwards, or in another branch;\n\
         - anything in a build script, in a package that only build scripts use, or in an \
-        unpublished program named `…-gen` or `…-codegen`, where a panic is the usual way to fail;\n\
+        unpublished program named `…-gen` or `…-codegen`, where a panic is the usual way to \
+        fail;\n\
         - a flag under a test of another one that has clap's `requires`;\n\
         - an unwrap in an unknown macro that is also given a test of the option, or after one \
         such as `fail!` in the branch for `None`;\n\

@@ -293,119 +293,30 @@ fn lists_out_of_one_closure_are_as_long() {
 }
 
 #[test]
-fn a_loop_over_every_item_ties_two_lengths() {
-    assert_marked(
-        "pub struct S {
-            a: Vec<u32>,
-            b: Vec<u32>,
-        }
-        impl S {
-            pub fn new(a: Vec<u32>) -> Self {
-                let mut b = Vec::new();
-                for x in a.iter().map(|x| x * 2) {
-                    b.push(x);
-                }
-                S { a, b }
-            }
-            pub fn total(&self) -> u32 {
-                let mut t = 0;
-                for i in 0..self.a.len() {
-                    t += self.b[i];
-                }
-                t
-            }
-        }",
-    );
-    assert_marked(
-        "pub struct S {
-            a: Vec<u32>,
-            b: Vec<u32>,
-        }
-        impl S {
-            pub fn new(a: Vec<u32>) -> Self {
-                let mut b = Vec::new();
-                for x in &a[..] {
-                    b.push(*x);
-                }
-                S { a, b }
-            }
-            pub fn total(&self) -> u32 {
-                let mut t = 0;
-                for i in 0..self.a.len() {
-                    t += self.b[i];
-                }
-                t
-            }
-        }",
-    );
-    assert_marked(
-        "pub struct S {
-            a: Vec<u32>,
-            b: Vec<u32>,
-        }
-        impl S {
-            pub fn new(a: Vec<u32>) -> Self {
-                let mut b = Vec::new();
-                for i in 1..=a.len() {
-                    b.push(i as u32);
-                }
-                S { a, b }
-            }
-            pub fn total(&self) -> u32 {
-                let mut t = 0;
-                for i in 0..self.a.len() {
-                    t += self.b[i];
-                }
-                t
-            }
-        }",
-    );
-}
-
-#[test]
-fn a_loop_that_leaves_an_item_out_ties_nothing() {
-    assert_marked(
-        "pub struct S {
-            a: Vec<u32>,
-            b: Vec<u32>,
-        }
-        impl S {
-            pub fn new(a: Vec<u32>) -> Self {
-                let mut b = Vec::new();
-                for (x, y) in a.iter().zip(a.iter().skip(1)) {
-                    b.push(y - x);
-                }
-                S { a, b }
-            }
-            pub fn total(&self) -> u32 {
-                let mut t = 0;
-                for i in 0..self.a.len() {
-                    t += self.b[i]; //~ mismatched_index
-                }
-                t
-            }
-        }",
-    );
-    assert_marked(
-        "pub struct S {
-            a: Vec<u32>,
-            b: Vec<u32>,
-        }
-        impl S {
-            pub fn new(a: Vec<u32>) -> Self {
-                let mut b = Vec::new();
-                for x in &a[..a.len() - 1] {
-                    b.push(*x);
-                }
-                S { a, b }
-            }
-            pub fn total(&self) -> u32 {
-                let mut t = 0;
-                for i in 0..self.a.len() {
-                    t += self.b[i]; //~ mismatched_index
-                }
-                t
-            }
-        }",
-    );
+fn only_a_loop_over_every_item_ties_two_lengths() {
+    let found = "//~ mismatched_index";
+    for (items, marker) in [
+        ("prices.iter().map(|it| it * 2)", ""),
+        ("&prices[..]", ""),
+        ("1..=prices.len()", ""),
+        ("0..=prices.len() - 1", ""),
+        ("prices.iter().zip(prices.iter().skip(1))", found),
+        ("&prices[..prices.len() - 1]", found),
+    ] {
+        assert_marked(&format!(
+            "pub struct Book {{ prices: Vec<u32>, sizes: Vec<u32> }}
+            impl Book {{
+                pub fn new(prices: Vec<u32>) -> Self {{
+                    let mut sizes = Vec::new();
+                    for _ in {items} {{ sizes.push(0); }}
+                    Book {{ prices, sizes }}
+                }}
+                pub fn total(&self) -> u32 {{
+                    let mut total = 0;
+                    for at in 0..self.prices.len() {{ total += self.sizes[at]; }} {marker}
+                    total
+                }}
+            }}"
+        ));
+    }
 }

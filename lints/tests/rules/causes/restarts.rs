@@ -2,743 +2,142 @@
 
 use crate::support::markers::assert_marked;
 
+/// `ONCE` and `AGAIN` stand for the spawn of a worker, and `DIAL` for a call that can fail.
+fn assert_started(text: &str) {
+    let text = text
+        .replace("ONCE", "thread::spawn(beat);")
+        .replace("AGAIN", "thread::spawn(beat); //~ duplicate_workers\n")
+        .replace("DIAL", "std::net::TcpStream::connect(\"peer:1\")");
+    assert_marked(&format!(
+        "use std::{{io, thread}};
+        fn serve() -> io::Result<()> {{ std::fs::read(\"a\").map(drop) }}
+        fn beat() {{ loop {{ thread::sleep(std::time::Duration::from_secs(1)); }} }}
+        {text}"
+    ));
+}
+
+/// `body` is the start of a method that is tried until it succeeds.
+fn assert_connecting(helpers: &str, body: &str) {
+    assert_started(&format!(
+        "pub struct Client {{
+            started: bool, count: u32, size: u32, bits: u8,
+            worker: Option<thread::JoinHandle<()>>, stream: Option<std::net::TcpStream>,
+        }}
+        {helpers}
+        impl Client {{
+            fn is_started(&self) -> bool {{ self.started }}
+            fn has_worker(&self) -> bool {{ self.count > 0 }}
+            fn can_retry(&self) -> bool {{ self.count < 10 }}
+            fn connect(&mut self) -> io::Result<()> {{ {body} serve() }}
+            pub fn run(&mut self) {{ loop {{ if self.connect().is_ok() {{ break; }} }} }}
+        }}"
+    ));
+}
+
+/// `set_up` is the body of a function that is tried until it succeeds.
+fn assert_set_up(start: &str, set_up: &str) {
+    assert_started(&format!(
+        "{start}
+        fn set_up() -> io::Result<()> {{ {set_up} Ok(()) }}
+        pub fn dial() {{
+            loop {{ match set_up() {{ Ok(()) => break, Err(error) => eprintln!(\"{{error}}\") }} }}
+        }}"
+    ));
+}
+
 #[test]
 fn a_failure_after_the_start_is_followed_through_every_caller() {
-    assert_marked(
-        "use std::{io, thread};
-        fn start(peer: &str) -> io::Result<()> {
-            thread::spawn(|| loop { //~ duplicate_workers
-                thread::park()
-            });
-            std::net::TcpStream::connect(peer)?;
-            thread::spawn(|| loop {
-                thread::park()
-            });
-            Ok(())
-        }
-        fn set_up(peer: &str) -> io::Result<u8> {
-            std::fs::read(peer)?;
-            start(peer)?;
-            Ok(1)
-        }
-        pub fn dial(peer: &str) {
-            loop {
-                match set_up(peer) {
-                    Ok(_) => break,
-                    Err(error) => eprintln!(\"{error}\"),
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread};
-        fn start(peer: &str) -> io::Result<()> {
-            std::net::TcpStream::connect(peer)?;
-            thread::spawn(|| loop { //~ duplicate_workers
-                thread::park()
-            });
-            Ok(())
-        }
-        fn set_up(peer: &str) -> io::Result<u8> {
-            start(peer)?;
-            std::fs::read(peer)?;
-            Ok(1)
-        }
-        pub fn dial(peer: &str) {
-            loop {
-                match set_up(peer) {
-                    Ok(_) => break,
-                    Err(error) => eprintln!(\"{error}\"),
-                }
-            }
-        }",
-    );
+    let start = |body| format!("fn start() -> io::Result<()> {{ {body} Ok(()) }}");
+    assert_set_up(&start("AGAIN DIAL?; ONCE"), "serve()?; start()?;");
+    assert_set_up(&start("DIAL?; AGAIN"), "start()?; serve()?;");
+    assert_set_up(&start("DIAL?; AGAIN"), "for _ in \"a,b\".split(',') { start()?; }");
+    assert_set_up("fn start() -> io::Result<io::Result<()>> { AGAIN Ok(serve()) }", "start()??;");
 }
 
 #[test]
 fn a_start_that_fails_needs_no_flag() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            worker: Option<thread::JoinHandle<()>>,
-        }
-        impl Client {
-            fn is_running(&self) -> bool {
-                self.worker.is_some()
-            }
-            fn connect(&mut self) -> io::Result<()> {
-                if !self.is_running() {
-                    let h = thread::Builder::new().name(\"beat\".into()).spawn(beat)?;
-                    self.worker = Some(h);
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        static BEAT: std::sync::OnceLock<thread::JoinHandle<()>> = std::sync::OnceLock::new();
-        fn connect() -> io::Result<()> {
-            if BEAT.get().is_none() {
-                let h = thread::Builder::new().name(\"beat\".into()).spawn(beat)?;
-                let _ = BEAT.set(h);
-            }
-            serve()
-        }
-        pub fn run() {
-            loop {
-                if connect().is_ok() {
-                    break;
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        fn start_beat() -> io::Result<()> {
-            std::fs::read(\"cfg\")?;
-            thread::spawn(beat);
-            Ok(())
-        }
-        pub struct Client {
-            started: bool,
-        }
-        impl Client {
-            fn is_started(&self) -> bool {
-                self.started
-            }
-            fn connect(&mut self) -> io::Result<()> {
-                if !self.is_started() {
-                    start_beat()?;
-                    self.started = true;
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{collections::HashMap, io, thread};
-        fn open(name: &str) -> io::Result<u8> {
-            std::fs::read(name)?;
-            thread::spawn(|| loop {
-                thread::park()
-            });
-            Ok(1)
-        }
-        pub struct Stores {
-            open: HashMap<String, u8>,
-        }
-        impl Stores {
-            fn get(&mut self, name: &str) -> io::Result<u8> {
-                if let Some(store) = self.open.get(name) {
-                    return Ok(*store);
-                }
-                let store = match open(name) {
-                    Ok(store) => store,
-                    Err(error) => return Err(io::Error::other(error)),
-                };
-                self.open.insert(name.to_owned(), store);
-                Ok(store)
-            }
-            pub fn run(&mut self, name: &str) {
-                loop {
-                    if self.get(name).and_then(|_| std::fs::read(name)).is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-}
-
-#[test]
-fn a_count_is_a_flag_only_if_it_is_compared_with_zero() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            workers: u32,
-        }
-        impl Client {
-            fn has_worker(&self) -> bool {
-                self.workers > 0
-            }
-            fn connect(&mut self) -> io::Result<()> {
-                if !self.has_worker() {
-                    thread::spawn(beat);
-                    self.workers += 1;
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            attempts: u32,
-        }
-        impl Client {
-            pub fn run(&mut self) -> io::Result<()> {
-                while self.attempts < 10 {
-                    thread::spawn(beat); //~ duplicate_workers
-                    if serve().is_ok() {
-                        return Ok(());
-                    }
-                    self.attempts += 1;
-                }
-                Err(io::Error::other(\"gave up\"))
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            attempts: u32,
-        }
-        impl Client {
-            fn can_retry(&self) -> bool {
-                self.attempts < 10
-            }
-            pub fn run(&mut self) -> io::Result<()> {
-                self.attempts = 0;
-                while self.can_retry() {
-                    thread::spawn(beat); //~ duplicate_workers
-                    if serve().is_ok() {
-                        return Ok(());
-                    }
-                    self.attempts += 1;
-                }
-                Err(io::Error::other(\"gave up\"))
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            attempts: u32,
-        }
-        impl Client {
-            fn can_retry(&self) -> bool {
-                self.attempts < 10
-            }
-            pub fn run(&mut self) -> io::Result<()> {
-                while self.can_retry() {
-                    self.attempts = self.attempts.saturating_add(1);
-                    thread::spawn(beat); //~ duplicate_workers
-                    if serve().is_ok() {
-                        return Ok(());
-                    }
-                }
-                Err(io::Error::other(\"gave up\"))
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub fn run(mut queue: Vec<String>) {
-            let mut errors = Vec::new();
-            let max = 5;
-            loop {
-                if max - errors.len() < 1 {
-                    return;
-                }
-                thread::spawn(beat); //~ duplicate_workers
-                match serve() {
-                    Ok(()) => break,
-                    Err(e) => errors.push(e),
-                }
-            }
-        }",
-    );
+    let spawn = "thread::Builder::new().spawn(beat)";
+    assert_connecting("", &format!("if !self.is_started() {{ {spawn}?; self.started = true; }}"));
+    let keep = "self.worker = Some(made.map_err(io::Error::other)?);";
+    assert_connecting("", &format!("if self.worker.is_none() {{ let made = {spawn}; {keep} }}"));
+    let start = "fn start() -> io::Result<()> { DIAL?; ONCE Ok(()) }";
+    assert_connecting(start, "if !self.is_started() { start()?; self.started = true; }");
+    let attempt = "if let Err(error) = start() { return Err(error); }";
+    assert_connecting(start, &format!("if !self.started {{ {attempt} self.started = true; }}"));
 }
 
 #[test]
 fn a_flag_that_is_set_too_late_stops_nothing() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            stream: Option<std::net::TcpStream>,
-            addr: String,
-        }
-        impl Client {
-            fn connect(&mut self) -> io::Result<()> {
-                if self.stream.is_some() {
-                    return Ok(());
-                }
-                thread::spawn(beat); //~ duplicate_workers
-                self.stream = Some(std::net::TcpStream::connect(&self.addr)?);
-                Ok(())
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-}
-
-#[test]
-fn a_state_can_come_back_wherever_it_is_written() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        enum State {
-            Connecting,
-            Ready,
-        }
-        pub fn run() {
-            let mut state = State::Connecting;
-            loop {
-                match state {
-                    State::Connecting => {
-                        state = match std::net::TcpStream::connect(\"a:1\") {
-                            Ok(_) => State::Ready,
-                            Err(_) => State::Connecting,
-                        };
-                        thread::spawn(beat); //~ duplicate_workers
-                    }
-                    State::Ready => {
-                        if serve().is_ok() {
-                            return;
-                        }
-                    }
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        enum State {
-            Connecting,
-            Ready,
-        }
-        pub fn run() {
-            let mut state = State::Connecting;
-            loop {
-                match state {
-                    State::Ready => {
-                        if serve().is_err() {
-                            state = State::Connecting;
-                        }
-                    }
-                    State::Connecting => {
-                        if std::net::TcpStream::connect(\"a:1\").is_err() {
-                            continue;
-                        }
-                        thread::spawn(beat); //~ duplicate_workers
-                        state = State::Ready;
-                    }
-                }
-            }
-        }",
-    );
+    assert_connecting("", "if self.stream.is_none() { AGAIN self.stream = Some(DIAL?); }");
+    let open = "fn open() -> io::Result<std::net::TcpStream> { AGAIN DIAL }";
+    assert_connecting(open, "if self.stream.is_none() { self.stream = Some(open()?); }");
 }
 
 #[test]
 fn one_flag_can_stand_for_a_whole_pool() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            started: bool,
-        }
+    assert_connecting("", "if !self.started { self.started = true; for _ in 0..4 { ONCE } }");
+    assert_connecting("", "while self.count < self.size { self.count += 1; ONCE }");
+}
+
+#[test]
+fn a_count_is_a_flag_only_if_it_rises_and_tells_the_first_time() {
+    assert_connecting("", "if !self.has_worker() { ONCE self.count += 1; }");
+    assert_connecting("", "self.count += 1; if self.count == 1 { ONCE }");
+    assert_connecting("", "if self.bits & 1 == 0 { self.bits |= 1; ONCE }");
+    assert_connecting("", "if self.count > 0 { self.count -= 1; AGAIN }");
+    assert_connecting("", "if self.count < 10 { self.count += 1; AGAIN }");
+    let step = "self.count = self.count.saturating_add(1);";
+    assert_connecting("", &format!("if self.can_retry() {{ {step} AGAIN }}"));
+}
+
+#[test]
+fn a_budget_that_is_reset_or_computed_lets_many_rounds_pass() {
+    assert_started(
+        "pub struct Client { attempts: u32 }
         impl Client {
-            fn connect(&mut self) -> io::Result<()> {
-                if !self.started {
-                    self.started = true;
-                    for _ in 0..4 {
-                        thread::spawn(beat);
-                    }
-                }
-                serve()
-            }
             pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
+                self.attempts = 0;
+                while self.attempts < 10 { AGAIN if DIAL.is_ok() { return; } self.attempts += 1; }
             }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
         }
-        fn beat() {
+        pub fn run(limit: usize) {
+            let mut errors = Vec::new();
             loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            workers: u32,
-            size: u32,
-        }
-        impl Client {
-            fn connect(&mut self) -> io::Result<()> {
-                while self.workers < self.size {
-                    self.workers += 1;
-                    thread::spawn(beat);
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
+                if limit - errors.len() < 1 { return; }
+                AGAIN
+                match serve() { Ok(()) => break, Err(error) => errors.push(error) }
             }
         }",
     );
 }
 
 #[test]
-fn a_start_that_fails_late_has_started_its_worker() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
+fn a_state_starts_the_worker_again_only_if_it_comes_back_after_the_spawn() {
+    let assert_arms = |arms: &str| {
+        assert_started(&format!(
+            "enum State {{ Down, Waiting, Up }}
+            pub fn run() {{ let mut state = State::Down; loop {{ match state {{ {arms} }} }} }}"
+        ));
+    };
+    assert_arms(
+        "State::Down => {
+            state = match DIAL { Ok(_) => State::Up, Err(_) => State::Down };
+            AGAIN
         }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        fn open() -> io::Result<std::net::TcpStream> {
-            thread::spawn(beat); //~ duplicate_workers
-            std::net::TcpStream::connect(\"a:1\")
-        }
-        pub struct Client {
-            stream: Option<std::net::TcpStream>,
-        }
-        impl Client {
-            fn is_connected(&self) -> bool {
-                self.stream.is_some()
-            }
-            fn connect(&mut self) -> io::Result<()> {
-                if !self.is_connected() {
-                    self.stream = Some(open()?);
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
+        _ => if serve().is_ok() { return; },",
     );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        fn start(peer: &str) -> io::Result<()> {
-            std::net::TcpStream::connect(peer)?;
-            thread::spawn(beat); //~ duplicate_workers
-            Ok(())
-        }
-        fn set_up(peers: &str) -> io::Result<()> {
-            for p in peers.split(',') {
-                start(p)?;
-            }
-            Ok(())
-        }
-        pub fn dial(peer: &str) {
-            loop {
-                match set_up(peer) {
-                    Ok(_) => break,
-                    Err(error) => eprintln!(\"{error}\"),
-                }
-            }
-        }",
+    assert_arms(
+        "State::Up => if serve().is_err() { state = State::Down; },
+        State::Down => { if DIAL.is_err() { continue; } AGAIN state = State::Up; }
+        State::Waiting => return,",
     );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
+    assert_arms(
+        "State::Waiting => state = State::Down,
+        State::Down => {
+            if DIAL.is_err() { state = State::Waiting; continue; }
+            ONCE
+            state = State::Up;
         }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        fn start(peer: &str) -> io::Result<io::Result<()>> {
-            thread::spawn(beat); //~ duplicate_workers
-            Ok(serve())
-        }
-        fn set_up(p: &str) -> io::Result<()> {
-            start(p)??;
-            Ok(())
-        }
-        pub fn dial(peer: &str) {
-            loop {
-                match set_up(peer) {
-                    Ok(_) => break,
-                    Err(error) => eprintln!(\"{error}\"),
-                }
-            }
-        }",
-    );
-}
-
-#[test]
-fn the_direction_of_a_count_matters_and_a_bit_is_a_flag() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            retries: u32,
-        }
-        impl Client {
-            pub fn run(&mut self) -> io::Result<()> {
-                while self.retries > 0 {
-                    self.retries -= 1;
-                    thread::spawn(beat); //~ duplicate_workers
-                    if std::net::TcpStream::connect(\"a:1\").is_ok() {
-                        return Ok(());
-                    }
-                }
-                Err(io::Error::other(\"gave up\"))
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        pub struct Client {
-            connects: u32,
-        }
-        impl Client {
-            fn connect(&mut self) -> io::Result<()> {
-                self.connects += 1;
-                if self.connects == 1 {
-                    thread::spawn(beat);
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        const BEATING: u8 = 1;
-        pub struct Client {
-            flags: u8,
-        }
-        impl Client {
-            fn connect(&mut self) -> io::Result<()> {
-                if self.flags & BEATING == 0 {
-                    self.flags |= BEATING;
-                    thread::spawn(beat);
-                }
-                serve()
-            }
-            pub fn run(&mut self) {
-                loop {
-                    if self.connect().is_ok() {
-                        break;
-                    }
-                }
-            }
-        }",
-    );
-}
-
-#[test]
-fn a_state_that_only_an_early_failure_leads_to_starts_nothing_again() {
-    assert_marked(
-        "use std::{io, thread, time::Duration};
-        fn serve() -> io::Result<()> {
-            std::fs::read(\"a\").map(drop)
-        }
-        fn beat() {
-            loop {
-                thread::sleep(Duration::from_secs(1));
-            }
-        }
-        enum State {
-            Init,
-            Connecting,
-            Ready,
-        }
-        pub fn run() {
-            let mut state = State::Init;
-            loop {
-                match state {
-                    State::Connecting => {
-                        thread::sleep(Duration::from_secs(1));
-                        state = State::Init;
-                    }
-                    State::Init => {
-                        if std::net::TcpStream::connect(\"a:1\").is_err() {
-                            state = State::Connecting;
-                            continue;
-                        }
-                        thread::spawn(beat);
-                        state = State::Ready;
-                    }
-                    State::Ready => {
-                        if serve().is_ok() {
-                            return;
-                        }
-                    }
-                }
-            }
-        }",
+        State::Up => if serve().is_ok() { return; },",
     );
 }
