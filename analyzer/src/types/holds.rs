@@ -206,12 +206,11 @@ impl Types<'_> {
         if !ty.mentions(&is_param) {
             return false;
         }
-        let is_small = self.of_fields(owner).count() <= WRAPPER_FIELDS;
-        let brings_no_lock =
-            !mentions_lock(ty) && !self.has_lock(ty.core()) && !self.has_channel(ty) && is_small;
-        // In a small struct, a lock around no parameter only keeps the wrapper's own books.
-        let counts = |ty: &Ty| mentions_lock(*ty) && (!is_small || ty.mentions(&is_param));
-        let locks = self.of_fields(owner).filter(counts).count();
+        let brings_no_lock = !mentions_lock(ty)
+            && !self.has_lock(ty.core())
+            && !self.has_channel(ty)
+            && self.of_fields(owner).count() <= WRAPPER_FIELDS;
+        let locks = self.of_fields(owner).filter(|ty| mentions_lock(*ty)).count();
         let is_marker = |ty: &Ty| self.name_of(*ty).is_some_and(|it| it == names::PHANTOM_DATA);
         let is_only_field = self.of_fields(owner).filter(|ty| !is_marker(ty)).count() == 1;
         brings_no_lock || locks == 1 && (is_only_field || is_param(ty.core().arg(0)))

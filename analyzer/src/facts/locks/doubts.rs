@@ -4,7 +4,7 @@ use super::nestings::Nesting;
 use crate::base::{Symbol, spend};
 use crate::facts::concurrency::Concurrency;
 use crate::flow::{
-    Answers, Callee, Claim, Condition, EventId, EventKind, Guard, Path, Question, RegionId,
+    Answers, Callee, Claim, Condition, Event, EventId, EventKind, Guard, Path, Question, RegionId,
     RegionKind, Root, Step, Test, Trust, ValueId, ValueKind,
 };
 use crate::models::{Actions, Class, Mode, names};
@@ -84,9 +84,9 @@ fn is_renewed_between(function: Func<'_>, nesting: &Nesting) -> bool {
     let Some(last) = lock.steps.iter().rposition(is_handle) else { return false };
     let handle = lock.prefix(last + 1);
     let read_for = |event: EventId| {
-        let receiver =
-            function.written_call(function.events[event].expr).and_then(|it| it.receiver);
-        let sources = receiver.into_iter().flat_map(|it| function.sources(it));
+        let call = function.written_call(function.events[event].expr);
+        let given = call.into_iter().flat_map(|it| it.receiver.into_iter().chain(it.given()));
+        let sources = given.flat_map(|it| function.sources(it));
         let reads = sources.filter(|&it| function.path(it) == handle);
         reads.map(|it| function.values[it].at).min().unwrap_or(event)
     };
@@ -96,14 +96,34 @@ fn is_renewed_between(function: Func<'_>, nesting: &Nesting) -> bool {
         .skip_while(|it| it.0 <= one.min(other))
         .take_while(|it| it.0 <= one.max(other));
     between.any(|(at, _)| {
+        if at == nesting.inner.event || !function.dominates(at, nesting.inner.event) {
+            return false;
+        }
         let is_swap = function.modelled(at).is_some_and(|call| {
             call.actions.contains(Actions::DRAINS)
                 && call.args.iter().any(|&it| function.path(it) == handle)
         });
-        let renews =
-            |it: &Effect| it.path == handle && it.kind.changes(Actions::WRITES | Actions::DRAINS);
+        let renews = |it: &Effect| {
+            it.path == handle
+                && it.kind.changes(Actions::WRITES | Actions::DRAINS)
+                && is_for_good(function, *it)
+        };
         is_swap && function.ty(function.arguments(at)[0]).without_refs().class() == Class::Shared
             || function.callee(at).is_some() && function.effects_at(at).iter().any(renews)
+    })
+}
+
+/// Whether the callees make a change on every path, and none of them makes a second, to undo it.
+fn is_for_good(function: Func<'_>, change: Effect) -> bool {
+    function.descend(change).skip(1).all(|(callee, own)| {
+        let mut changes = callee.changes_by(Actions::WRITES | Actions::DRAINS);
+        let is_assigned_again = |(at, it): (EventId, &Event)| {
+            let EventKind::Assign { target, .. } = it.kind else { return false };
+            at != own.event && callee.ty(target).class() == Class::Shared
+        };
+        callee.conditions(own.event).all(|(test, ..)| callee.is_question_mark(test))
+            && changes.all(|it| it.path != own.path || it.event == own.event)
+            && !callee.live_events().any(is_assigned_again)
     })
 }
 

@@ -2,10 +2,10 @@
 
 use sharecheck_analyzer::facts::concurrency::Access;
 use sharecheck_analyzer::facts::waits::Need;
-use sharecheck_analyzer::flow::{EventId, EventKind, Implied, Root, Step, ValueId};
+use sharecheck_analyzer::flow::{EventId, EventKind, Implied, Path, Root, Step, ValueId};
 use sharecheck_analyzer::models::Class;
 use sharecheck_analyzer::program::Func;
-use sharecheck_analyzer::types::Ty;
+use sharecheck_analyzer::types::{Head, Ty};
 
 use super::Callback;
 use crate::rule::Context;
@@ -25,7 +25,23 @@ pub fn locking_handle<'a>(context: &Context<'a>, callback: Callback<'a>) -> Opti
         return None;
     }
     let destructors = context.facts.supplied.public_destructors(context.facts.program);
-    destructors.filter_map(|it| callback.lock.needed_by(it)).find(|&need| is_of_handle(need))
+    let mut needs = destructors.filter_map(|it| callback.lock.needed_by(it));
+    needs.find(|&need| is_of_handle(need) && !is_for_other_type(callback, need))
+}
+
+/// Whether the two locks are one field of a generic struct, but plainly for different types.
+fn is_for_other_type(callback: Callback<'_>, need: Need<'_>) -> bool {
+    let owner = |lock: Path| {
+        let fields: Vec<_> = lock.fields().collect();
+        let [.., holder, _] = fields[..] else { return None };
+        Some(callback.function.types.of_field(holder).core())
+    };
+    let is_known = |ty: Ty| !matches!(ty.head(), Head::Unknown | Head::Param(_));
+    owner(callback.lock.guard.lock).zip(owner(need.effect.path)).is_some_and(|(ours, theirs)| {
+        let mut arguments = ours.args().iter().zip(theirs.args());
+        ours.adt() == theirs.adt()
+            && arguments.any(|(&a, &b)| is_known(a) && is_known(b) && a.head() != b.head())
+    })
 }
 
 /// As against the owner, which has made the lock, and lives as long as anything is in it.

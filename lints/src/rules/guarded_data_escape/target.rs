@@ -66,7 +66,7 @@ fn is_behind_reference(function: Func<'_>, pointer: ValueId, lock: Path) -> bool
     let inside = function.path(pointer).steps.iter().skip(lock.steps.len());
     let mut fields = inside.filter_map(|step| step.field_id());
     // One to the reference itself does point into the lock, and one that can write is to a cell.
-    !function.ty(pointer).arg(0).is_ref()
+    !function.ty(pointer).arg(0).payload().is_ref()
         && function.ty(pointer).head() != Head::Ptr { mutable: true }
         && (function.sources(pointer).any(guards_one)
             || fields.any(|it| is_shared(function.types.of_field(it))))
@@ -239,7 +239,9 @@ fn only_grows(function: Func<'_>, path: Path) -> bool {
     removers::overwriters_of(function, path).all(|(remover, event)| {
         let effects = remover.effects_at(event);
         remover.syntax.is_unsafe
-            || remover.called_name(event).is_some_and(|it| it.starts_with(names::FILLING_ONLY_NONE))
+            || remover
+                .modelled(event)
+                .is_some_and(|it| it.name.starts_with(names::FILLING_ONLY_NONE))
             || effects.iter().all(|effect| concurrency::is_held_exclusively(remover, effect.path))
     })
 }

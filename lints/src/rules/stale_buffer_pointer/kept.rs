@@ -1,8 +1,8 @@
 //! A pointer that is kept in a field or a collection while its buffer grows.
 
-use sharecheck_analyzer::flow::{EventId, Path};
+use sharecheck_analyzer::flow::{EventId, EventKind, Path};
 use sharecheck_analyzer::models::Actions;
-use sharecheck_analyzer::program::Func;
+use sharecheck_analyzer::program::{Effect, Func};
 
 use super::buffer::{BufferPointer, renews};
 use super::growth::Growth;
@@ -69,11 +69,18 @@ fn growth_then_read(
 
 /// Whether the call that grows the buffer stores another pointer afterwards.
 fn is_taken_again_in_callee(function: Func<'_>, growth: Growth, place: Path) -> bool {
-    let in_callee = |effect| function.descend(effect).nth(1).map(|(_, own)| own.event);
-    let Some(grown_at) = growth.effect.and_then(in_callee) else { return false };
+    let in_callee = |effect| function.descend(effect).nth(1);
+    let Some((_, grown)) = growth.effect.and_then(in_callee) else { return false };
+    let is_new = |(callee, own): (Func<'_>, Effect)| {
+        let is_advanced = matches!(callee.events[own.event].kind, EventKind::Assign { value, .. }
+            if callee.depends_on(value, |it| callee.path(it).original() == own.path));
+        own.event > grown.event
+            && callee.conditions(own.event).all(|(test, ..)| test < grown.event)
+            && !is_advanced
+    };
     function.effects_at(growth.event).into_iter().any(|effect| {
         effect.path == place
             && effect.kind.changes(Actions::WRITES)
-            && in_callee(effect) > Some(grown_at)
+            && in_callee(effect).is_some_and(is_new)
     })
 }

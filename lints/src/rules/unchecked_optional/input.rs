@@ -215,5 +215,8 @@ fn includes_file(function: Func<'_>, event: EventId) -> bool {
 fn gives_included_file(function: Func<'_>) -> bool {
     function.params().is_empty()
         && function.output().is_ref()
+        && function.returns().count() == 1
+        && function.once_cells.is_empty()
+        && function.values.iter().all(|it| !matches!(it.kind, ValueKind::Either(_)))
         && function.live_events().any(|(event, _)| includes_file(function, event))
 }

@@ -4,7 +4,7 @@ use sharecheck_analyzer::facts::concurrency::{Access, is_over_at};
 use sharecheck_analyzer::facts::tasks::loops_around;
 use sharecheck_analyzer::facts::waits::{Origin, WaitKind, serving_loop};
 use sharecheck_analyzer::flow::{
-    Event, EventId, EventKind, Path, RegionId, Root, Value, ValueId, ValueKind,
+    Event, EventId, EventKind, Path, RegionId, Root, Test, Value, ValueId, ValueKind,
 };
 use sharecheck_analyzer::models::names;
 use sharecheck_analyzer::program::{Func, Site, WrittenCall};
@@ -213,7 +213,15 @@ fn scoped_task(waiter: Waiter<'_>) -> Option<OtherSide<'_>> {
             && function.contains(scope, call.expr)
             && call.given().any(|it| function.values[it].guard == Some(waiter.held.guard))
     };
-    if function.id == waiter.function.id && function.written_calls().any(drops_guard) {
+    let is_choice = |(at, it): (EventId, &Event)| {
+        matches!(it.kind, EventKind::Assume { test: Test::True | Test::Matches, .. })
+            && function.contains(scope, it.expr)
+            && function.thread(at) == function.thread(site.event)
+    };
+    if function.id == waiter.function.id
+        && function.written_calls().any(drops_guard)
+        && !function.live_events().any(is_choice)
+    {
         return None;
     }
     function.flow.live_events().find_map(|(event, details)| {

@@ -657,3 +657,126 @@ fn a_read_that_takes_a_closure_gives_no_guard() {
         }",
     );
 }
+
+#[test]
+fn a_handle_that_is_renewed_late_or_not_for_good_is_the_same() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct Log {
+            buf: Arc<Mutex<Vec<u8>>>,
+            limit: usize,
+            written: usize,
+        }
+        impl Log {
+            fn rotate(&mut self) {
+                self.written += self.buf.lock().unwrap().len();
+                self.buf = Arc::new(Mutex::new(Vec::new()));
+            }
+            pub fn write(&mut self, b: u8) {
+                let buf = Arc::clone(&self.buf);
+                let mut g = buf.lock().unwrap();
+                g.push(b);
+                if g.len() > self.limit {
+                    self.rotate(); //~ double_lock
+                }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct Log {
+            buf: Arc<Mutex<Vec<u8>>>,
+            limit: usize,
+            written: usize,
+        }
+        impl Log {
+            pub fn flush(&mut self) {
+                let old = std::mem::replace(&mut self.buf, Arc::default());
+                let g = old.lock().unwrap();
+                self.written += g.len();
+                wipe(&old); //~ double_lock
+            }
+        }
+        fn wipe(b: &Mutex<Vec<u8>>) {
+            b.lock().unwrap().clear();
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct Log {
+            buf: Arc<Mutex<Vec<u8>>>,
+            limit: usize,
+            written: usize,
+        }
+        impl Log {
+            fn rotate_if_full(&mut self) {
+                if self.written > self.limit {
+                    self.buf = Arc::new(Mutex::new(Vec::new()));
+                    self.written = 0;
+                }
+            }
+            pub fn write(&mut self, b: u8) {
+                let buf = self.buf.clone();
+                let mut g = buf.lock().unwrap();
+                g.push(b);
+                self.rotate_if_full();
+                self.written = self.buf.lock().unwrap().len(); //~ double_lock
+            }
+        }",
+    );
+    assert_marked(
+        "use std::collections::HashMap;
+        use std::sync::{Arc, Mutex};
+        use std::thread;
+        use std::{cell::RefCell, rc::Rc};
+        #[derive(Default)]
+        pub struct Env {
+            vars: HashMap<String, i64>,
+        }
+        pub struct Interp {
+            env: Rc<RefCell<Env>>,
+            out: Vec<i64>,
+        }
+        impl Interp {
+            fn block(&mut self) {
+                let prev = self.env.clone();
+                self.env = Rc::new(RefCell::new(Env::default()));
+                self.out.push(1);
+                self.env = prev;
+            }
+            pub fn run(&mut self, name: &str) {
+                let env = self.env.clone();
+                let scope = env.borrow();
+                self.block();
+                self.env.borrow_mut().vars.insert(name.into(), scope.vars.len() as i64); //~ double_lock
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_small_generic_struct_has_a_lock_order_too() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct Pool<T> {
+            value: Mutex<T>,
+            stats: Mutex<u64>,
+        }
+        impl<T: Clone> Pool<T> {
+            pub fn get(&self) -> T {
+                let v = self.value.lock().unwrap();
+                *self.stats.lock().unwrap() += 1;
+                v.clone()
+            }
+            pub fn set(&self, x: T) {
+                let mut s = self.stats.lock().unwrap();
+                *self.value.lock().unwrap() = x; //~ lock_order
+                *s = 0;
+            }
+        }",
+    );
+}

@@ -395,3 +395,20 @@ fn a_guard_that_is_dropped_or_taken_late_holds_up_no_task() {
         }",
     );
 }
+
+#[test]
+fn a_guard_that_a_scope_only_sometimes_drops_holds_up_its_tasks() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub fn run(m: &Mutex<Vec<u32>>, early: bool) {
+            let g = m.lock().unwrap();
+            thread::scope(|s| { //~ wait_under_lock
+                s.spawn(|| m.lock().unwrap().push(1));
+                if early {
+                    drop(g);
+                }
+            });
+        }",
+    );
+}

@@ -88,7 +88,7 @@ fn a_handle_that_others_have_is_not_held_exclusively() {
 }
 
 #[test]
-fn a_wrapper_with_a_lock_for_its_own_books_is_still_a_wrapper() {
+fn a_destructor_that_locks_a_wrapper_of_another_type_is_no_way_back() {
     assert_marked(
         "use std::sync::{Arc, Mutex, MutexGuard};
         pub struct Checked<T> {

@@ -839,3 +839,26 @@ fn a_file_that_a_helper_compiles_in_is_no_input() {
         }",
     );
 }
+
+#[test]
+fn a_file_that_is_only_the_fallback_leaves_the_input() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        #[derive(serde::Deserialize)]
+        pub struct Conf {
+            port: Option<u16>,
+        }
+        fn text() -> &'static str {
+            static TEXT: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+            TEXT.get_or_init(|| {
+                std::fs::read_to_string(\"app.json\")
+                    .unwrap_or_else(|_| include_str!(\"../Cargo.toml\").to_string())
+            })
+        }
+        pub fn port() -> u16 {
+            let c: Conf = serde_json::from_str(text()).unwrap();
+            c.port.unwrap() //~ unchecked_optional
+        }",
+    );
+}

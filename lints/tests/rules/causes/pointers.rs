@@ -695,3 +695,68 @@ fn an_optional_reference_points_out_of_its_cell() {
         }",
     );
 }
+
+#[test]
+fn a_pointer_that_is_only_advanced_or_sometimes_renewed_stays_stale() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct B {
+            data: Vec<u8>,
+            cur: *const u8,
+        }
+        impl B {
+            fn add(&mut self, x: u8) {
+                self.data.push(x);
+                self.cur = unsafe { self.cur.add(1) };
+            }
+            pub fn f(&mut self, x: u8) -> u8 {
+                self.cur = self.data.as_ptr(); //~ stale_buffer_pointer
+                self.add(x);
+                unsafe { *self.cur }
+            }
+        }",
+    );
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct B {
+            data: Vec<u8>,
+            cur: *const u8,
+        }
+        impl B {
+            fn add(&mut self, x: &[u8]) {
+                let was_empty = self.data.is_empty();
+                self.data.extend_from_slice(x);
+                if was_empty {
+                    self.cur = self.data.as_ptr();
+                }
+            }
+            pub fn f(&mut self, x: &[u8]) -> u8 {
+                self.cur = self.data.as_ptr(); //~ stale_buffer_pointer
+                self.add(x);
+                unsafe { *self.cur }
+            }
+        }",
+    );
+}
+
+#[test]
+fn a_reference_to_the_option_itself_does_escape() {
+    assert_marked(
+        "use std::sync::{Arc, Mutex};
+        use std::thread;
+        pub struct S {
+            cur: Mutex<Option<&'static str>>,
+        }
+        impl S {
+            pub fn set(&self, s: &'static str) {
+                *self.cur.lock().unwrap() = Some(s);
+            }
+            pub fn get(&self) -> &Option<&'static str> {
+                let g = self.cur.lock().unwrap();
+                unsafe { &*(&*g as *const Option<&'static str>) } //~ guarded_data_escape
+            }
+        }",
+    );
+}
