@@ -110,7 +110,8 @@ pub fn find_repetition(
             if adds_a_worker(candidate, &start, cause.attempt()).is_none() {
                 continue;
             }
-            if let (Cause::Retry(retry), Some(_)) = (cause, visits[index].callee)
+            if let Cause::Retry(retry) = cause
+                && visits[index].callee.is_some()
                 && retries::follows_start(candidate, &start, retry).is_none()
             {
                 continue;
@@ -134,11 +135,12 @@ pub fn find_repetition(
         {
             continue;
         }
+        let may_fail = view.may_fail;
         followed.insert(view);
         for (caller, call) in start.function.callers() {
             spend(1);
             if reach.may_run_again(loops, caller, call) {
-                let start = start.in_caller(context, caller, call);
+                let start = start.in_caller(context, caller, call, may_fail);
                 visits.push(Visit { start, callee: Some(index) });
             }
         }

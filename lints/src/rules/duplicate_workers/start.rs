@@ -61,8 +61,14 @@ impl<'a> Start<'a> {
         &self.controls[..self.signal_count]
     }
 
-    /// The same start, as a caller sees it.
-    pub fn in_caller(&self, context: &Context<'_>, caller: Func<'a>, call: EventId) -> Self {
+    /// The same start, as a caller sees it. `may_fail_later` is the same for all callers.
+    pub fn in_caller(
+        &self,
+        context: &Context<'_>,
+        caller: Func<'a>,
+        call: EventId,
+        may_fail_later: bool,
+    ) -> Self {
         let handle = match (self.destination, caller.events[call].kind) {
             (Destination::Returned, EventKind::Call { result, .. }) => Some(result),
             _ => None,
@@ -72,7 +78,6 @@ impl<'a> Start<'a> {
         let only_if = self.needed_of_callers();
         let only_if = only_if.and_then(|it| caller.reader(Trust::Private).at_call(call, it));
         let signal_count = self.signal_count;
-        let may_fail_later = self.may_fail_afterwards();
         let start = Self::new(context, caller, call, handle, controls);
         Self { only_if, signal_count, may_fail_later, ..start }
     }

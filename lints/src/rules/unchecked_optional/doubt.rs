@@ -83,8 +83,8 @@ fn seems_misdirected(unwrap: Unwrap<'_>, test: OptionTest) -> bool {
     let function = unwrap.function;
     let spelt = |value| spelling(function, value).split_whitespace().collect::<String>();
     // Two clones of one value have two paths.
-    let is_same_clone = spelt(test.option) == spelt(unwrap.call.target)
-        && function.method_behind(function.first_source(test.option)).is_some();
+    let is_same_clone = function.method_behind(function.first_source(test.option)).is_some()
+        && spelt(test.option) == spelt(unwrap.call.target);
     if is_same_clone || function.is_question_mark(function.values[test.value].at) {
         return false;
     }

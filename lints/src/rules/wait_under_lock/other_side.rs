@@ -263,15 +263,12 @@ fn every_sender<'a>(context: &Context<'a>, waiter: Waiter<'a>) -> Option<OtherSi
     let (program, channels) = (context.facts.program, channels(context, waiter)?);
     first_if_all(channels.iter().map(|&channel| {
         let sends = &context.facts.waits.ends_of(program, channel)?.sends;
-        let is_own = |&(function, event): &(Func<'_>, EventId)| {
+        let is_own_or_done = |(function, event): (Func<'_>, EventId)| {
             function.id == waiter.function.id
-                && function.thread(event) == function.thread(waiter.event)
+                && (function.thread(event) == function.thread(waiter.event)
+                    || is_over_at(function, event, waiter.lock.guard.event))
         };
-        let is_done = |&(function, event): &(Func<'_>, EventId)| {
-            function.id == waiter.function.id
-                && is_over_at(function, event, waiter.lock.guard.event)
-        };
-        if program.visit(sends).any(|send| is_own(&send) || is_done(&send)) {
+        if program.visit(sends).any(is_own_or_done) {
             return None;
         }
         each_needs_lock(waiter, program.visit(sends))
